@@ -12,7 +12,9 @@ from lab.kit.statistics import critical_z, differences
 Item = TypeVar("Item", bound=Hashable)
 
 
-def split_distinct(items: Iterable[Item], seed: int) -> tuple[list[Item], list[Item], list[Item]]:
+def split_distinct[Item: Hashable](
+    items: Iterable[Item], seed: int
+) -> tuple[list[Item], list[Item], list[Item]]:
     """Drop repeats, shuffle, and return eight tenths to train, one to validate and one to test."""
     # Of Python's random functions, only random() promises the same numbers in every version.
     generator = random.Random(seed)

@@ -39,7 +39,7 @@ def _recorded_needs(project: Project, name: str) -> set[str]:
 def _readable(results: Results, name: str) -> Result | None:
     try:
         return results[name]
-    except (CitationError, ShelfError):
+    except CitationError, ShelfError:
         return None
 
 

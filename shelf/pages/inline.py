@@ -43,10 +43,10 @@ class Place:
     in_solution: bool = False
     depth: int = 0
 
-    def down(self, lines: int) -> "Place":
+    def down(self, lines: int) -> Place:
         return Place(self.file, self.line + lines, self.in_solution, self.depth)
 
-    def inside(self) -> "Place":
+    def inside(self) -> Place:
         return replace(self, depth=self.depth + 1)
 
 

@@ -52,7 +52,9 @@ class Lab:
 
     def input(self, name: str) -> Path:
         """The path of a file in `lab/inputs`. The result goes stale when that file changes."""
-        path = self.project.lab / "inputs" / name
+        folders = (self.project.root / self.script.label).parents
+        places = [up / "inputs" / name for up in folders if up.is_relative_to(self.project.lab)]
+        path = next(filter(Path.is_file, places), places[0])
         if not path.is_file():
             raise ShelfError(self.script.label, self._calling_line(), f"no file lab/inputs/{name}")
         provenance.note("files", self.project.label(path), digest_file(path))

@@ -24,7 +24,7 @@ COULD_NOT_RUN = 3
 
 def run_from_command_line(measure: Measure, probe: Measure | None) -> int:
     path = Path(sys.modules["__main__"].__file__ or "").resolve()
-    project = Project(path.parent.parent)
+    project = Project(next(up for up in path.parents if up.name == "lab").parent)
     parser = argparse.ArgumentParser(
         prog=f"python -m lab.{path.stem}", description=sys.modules["__main__"].__doc__
     )

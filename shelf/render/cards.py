@@ -51,7 +51,7 @@ class Cards:
         self._results: dict[str, dict[str, Any]] = {}
 
     @classmethod
-    def of(cls, env: BuildEnvironment) -> "Cards":
+    def of(cls, env: BuildEnvironment) -> Cards:
         if "shelf_cards" not in env.temp_data:
             env.temp_data["shelf_cards"] = cls(env)
         return env.temp_data["shelf_cards"]

@@ -61,7 +61,10 @@ def _outline(node: Any) -> Any:
             fields = {
                 name: _outline(value)
                 for name, value in ast.iter_fields(node)
-                if name not in _LAYOUT_FIELDS and value is not None and value != []
+                if name not in _LAYOUT_FIELDS
+                and value is not None
+                and value != []
+                and (name, value) != ("is_lazy", 0)
             }
             return [type(node).__name__, fields]
     return node

@@ -94,6 +94,6 @@ def _siblings(tree: ast.Module) -> list[str]:
 
 
 def figure_modules(project: Project) -> dict[str, FigureModule]:
-    paths = sorted((project.lab / "figures").glob("*.py"))
+    paths = sorted(project.lab.glob("**/figures/*.py"))
     modules = (FigureModule(project, path) for path in paths)
     return {module.name: module for module in modules if module.drawings}

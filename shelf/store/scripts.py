@@ -72,6 +72,6 @@ def _literal(name: str, statement: Any, label: str) -> Any:
 
 def find_labs(project: Project, besides: Container[str] = ()) -> dict[str, Script]:
     """The modules of `lab/` that call `Lab.main`."""
-    paths = sorted(project.lab.glob("*.py"))
+    paths = sorted(project.lab.rglob("*.py"))
     scripts = (Script(project, path) for path in paths if path.stem not in besides)
     return {script.name: script for script in scripts if script.is_lab}

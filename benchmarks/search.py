@@ -20,10 +20,10 @@ import numpy as np
 import torch
 
 from lab.kit.datasets import policies
-from lab.kit.embedding import Embedder
-from lab.kit.embedding_cache import embed_with_cache
-from lab.kit.folders import read_folder
-from lab.kit.pieces import WINDOW_WORDS, Piece, cut
+from lab.kit.retrieval.embedding import Embedder
+from lab.kit.retrieval.embedding_cache import embed_with_cache
+from lab.kit.retrieval.folders import read_folder
+from lab.kit.retrieval.pieces import WINDOW_WORDS, Piece, cut
 from lab.kit.roster import PROJECT
 from lab.search import CUT
 
@@ -88,7 +88,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
 
-    documents = policies.load(PROJECT.lab / "inputs" / "policy_files.txt")
+    documents = policies.load(PROJECT.lab / "meaning/ch10_retrieval/inputs/policy_files.txt")
     sections = [s for s in cut(documents, "bare_sections") if s.end - s.start <= WINDOW_WORDS]
     embedder = Embedder()
     warm_up = [section.body for section in sections[:4]]

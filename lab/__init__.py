@@ -1,1 +1,1 @@
-"""One module an experiment: `lab/softmax.py` writes `lab/out/softmax.json`."""
+"""One module an experiment: `lab/inside/ch04_softmax/softmax.py` writes `lab/out/softmax.json`."""

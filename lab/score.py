@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from lab.kit.banks import BankError, read_bank
+from lab.kit.exams.banks import BankError, read_bank
+from lab.kit.exams.questions import LETTERS, Question
+from lab.kit.exams.report import compare, describe_bank
+from lab.kit.exams.report_tables import print_report
 from lab.kit.procedures import PROCEDURES
-from lab.kit.questions import LETTERS, Question
-from lab.kit.report import compare, describe_bank
-from lab.kit.report_tables import print_report
 from shelf import ShelfError, Unavailable
 from shelf.store.project import write_json
 
@@ -51,7 +51,7 @@ def main(
             print(json.dumps(_as_read(questions), indent=2))
             return
         # Importing torch takes seconds, which --check and a faulty bank need not wait for.
-        from lab.kit.sitting import sit_all
+        from lab.kit.exams.sitting import sit_all
 
         roles = list(dict.fromkeys(model or ["small"]))
         models = sit_all(roles, questions, procedure or PROCEDURES, device.value)

@@ -1,7 +1,7 @@
 """Search your own Markdown and text files by meaning: python -m lab.search FOLDER "question".
 
 The files are cut at their headings, long sections are cut again into windows, and the pieces are
-ranked by cosine. This is the run that `lab.retrieval` calls section_windows.
+ranked by cosine. This is the run that `retrieval` calls section_windows.
 """
 
 import argparse
@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 import pooch
 
-from lab.kit.embedding_cache import embed_with_cache
-from lab.kit.folders import SUFFIXES, read_folder
-from lab.kit.pieces import Piece, cut
-from lab.kit.ranking import best_first
+from lab.kit.retrieval.embedding_cache import embed_with_cache
+from lab.kit.retrieval.folders import SUFFIXES, read_folder
+from lab.kit.retrieval.pieces import Piece, cut
+from lab.kit.retrieval.ranking import best_first
 from shelf import Unavailable
 from shelf.errors import ShelfError
 
@@ -47,7 +47,7 @@ def describe(rank: int, piece: Piece, cosine: float) -> str:
 
 def search(options: argparse.Namespace, pieces: list[Piece]) -> None:
     # Importing torch takes seconds, so it waits until there is something to search.
-    from lab.kit.embedding import Embedder
+    from lab.kit.retrieval.embedding import Embedder
 
     embedder = Embedder(options.embedder)
     embedded = embed_with_cache(embedder, [piece.text for piece in pieces], options.cache)

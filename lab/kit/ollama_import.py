@@ -8,8 +8,8 @@ from pathlib import Path
 import ollama
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from lab.kit.gguf_file import write_gguf
-from lab.kit.ollama_server import connect
+from lab.kit.ollama.gguf_file import write_gguf
+from lab.kit.ollama.server import connect
 from lab.kit.roster import model_folder, roster_entry
 from shelf import Unavailable
 

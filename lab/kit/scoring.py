@@ -15,10 +15,10 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
+from lab.kit.exams.questions import Question
 from lab.kit.procedures import PROCEDURES, Request, requests
-from lab.kit.questions import Question
-from lab.kit.token_tree import TokenTree
-from lab.kit.tree_forward import supports_trees, tree_logits
+from lab.kit.trees.token_tree import TokenTree
+from lab.kit.trees.tree_forward import supports_trees, tree_logits
 
 # A CPU is fastest while a batch's activations fit in its cache; a GPU wants far more at once.
 CPU_BATCH_TOKENS = 512

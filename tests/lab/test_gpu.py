@@ -8,12 +8,12 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
+from lab.cost.ch07_quantization.meter import open_meter
+from lab.cost.ch07_quantization.workload import board_uuid, untrained_model, write_tokens
 from lab.kit.devices import choose_device, synchronise
-from lab.kit.meter import open_meter
+from lab.kit.exams.questions import Question
 from lab.kit.quantization import quantize
-from lab.kit.questions import Question
 from lab.kit.scoring import score
-from lab.kit.workload import board_uuid, untrained_model, write_tokens
 from shelf.recording.lab import DEVICE_VARIABLE
 from shelf.recording.provenance import notes
 

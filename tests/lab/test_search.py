@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from lab import search
-from lab.kit import embedding
-from lab.kit.embedding import Embedder, Reranker
-from lab.kit.embedding_cache import embed_with_cache
-from lab.kit.folders import read_folder
+from lab.kit.retrieval import embedding
+from lab.kit.retrieval.embedding import Embedder, Reranker
+from lab.kit.retrieval.embedding_cache import embed_with_cache
+from lab.kit.retrieval.folders import read_folder
 from shelf import Unavailable
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

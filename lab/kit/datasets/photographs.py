@@ -13,8 +13,8 @@ FILES = "https://sources.debian.org/data/main/g/gcompris-qt/3.1-2/src/activities
 PHOTOGRAPHS = DataSet(
     name="Photographs",
     source="https://sources.debian.org/src/gcompris-qt/3.1-2/src/activities/",
-    licence="Public domain, CC0 or CC BY 2.0, as listed in lab/inputs/photographs.csv",
-    credit="The photographers named in lab/inputs/photographs.csv; collected by GCompris",
+    licence="Public domain, CC0 or CC BY 2.0, as listed in photographs.csv",
+    credit="The photographers named in photographs.csv; collected by GCompris",
 )
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path, PurePosixPath
 
 from lab.kit.data import DataSet, download, local_copy
-from lab.kit.documents import Document, parse
+from lab.kit.retrieval.documents import Document, parse
 
 REVISION = "12992597c5d9d8cfc006693c54b9609d9993bc99"
 FILES = f"https://raw.githubusercontent.com/github/site-policy/{REVISION}/Policies"

@@ -1,0 +1,155 @@
+"""How far do a model's numbers move when only the arithmetic changes, and how many answers flip?
+
+The small model does the same two jobs under each setting: it gives logits for a block of text, and
+it answers ARC-Easy questions by option text. Each setting is compared with one that differs from it
+in one thing only: the format, the batch size or the number of threads.
+"""
+
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from lab.kit.datasets import arc
+from lab.kit.exams.questions import Question
+from lab.kit.models import load_model
+from lab.kit.procedures import best
+from lab.kit.scoring import score
+from shelf import Lab
+
+QUESTIONS = 300
+SEED = 0
+ROWS, ROW_TOKENS = 16, 24
+BATCH_TOKENS = 512
+PROBE_PROMPT = "The capital of France is"
+
+# Name: the format, whether inputs go through together, and the number of threads.
+SETTINGS = {
+    "fp32": (torch.float32, True, 2),
+    "fp32_again": (torch.float32, True, 2),
+    "fp32_one_thread": (torch.float32, True, 1),
+    "fp32_alone": (torch.float32, False, 2),
+    "fp16": (torch.float16, True, 2),
+    "bf16": (torch.bfloat16, True, 2),
+    "bf16_alone": (torch.bfloat16, False, 2),
+}
+COMPARISONS = {
+    "again": ("FP32, run again", "fp32", "fp32_again"),
+    "threads": ("FP32, one thread for two", "fp32", "fp32_one_thread"),
+    "batch": ("FP32, alone for batched", "fp32", "fp32_alone"),
+    "fp16": ("FP16 for FP32", "fp32", "fp16"),
+    "bf16": ("BF16 for FP32", "fp32", "bf16"),
+    "bf16_batch": ("BF16, alone for batched", "bf16", "bf16_alone"),
+}
+
+# With the processor held to older instructions (AVX2), FP32 logits moved by 1e-5 and leads by 7e-5.
+# BF16's mean move changed by 1%, its extremes by up to 29%, and its count of top tokens by 2.
+# Batching alone flipped one BF16 answer, so counts of 16-bit answers are allowed two.
+PRECISION = {
+    "comparisons": "50%",
+    "comparisons.fp16.*.mean_move": "20%",
+    "comparisons.bf16.*.mean_move": "20%",
+    "comparisons.bf16.logits.top_token_changes": 4,
+    "comparisons.fp16.answers.flips": 2,
+    "comparisons.bf16.answers.flips": 2,
+    "comparisons.fp16.answers.right_after": 2,
+    "comparisons.bf16.answers.right_after": 2,
+    "leads": 1e-3,
+    "logit_range": 1e-3,
+    "probe": 1e-3,
+}
+VARIES = ["comparisons"]
+
+
+@lru_cache(maxsize=1)
+def model_in(dtype: torch.dtype) -> tuple[Any, Any]:
+    return load_model("small", dtype)
+
+
+def logits_under(setting: str, block: torch.Tensor) -> torch.Tensor:
+    dtype, together, threads = SETTINGS[setting]
+    model, _ = model_in(dtype)
+    torch.set_num_threads(threads)
+    batches = block.to(model.device).split(len(block) if together else 1)
+    return torch.cat([model(batch).logits for batch in batches]).float().cpu()
+
+
+def scores_under(questions: list[Question], setting: str) -> list[list[float]]:
+    """The log-probability of every option of every question."""
+    dtype, together, threads = SETTINGS[setting]
+    model, tokenizer = model_in(dtype)
+    torch.set_num_threads(threads)
+    items = score(model, tokenizer, questions, ["text"], BATCH_TOKENS if together else 1)
+    return [item["text"]["logprobs"] for item in items]
+
+
+def compare_logits(before: torch.Tensor, after: torch.Tensor) -> dict[str, Any]:
+    moves = (after - before).abs()
+    return {
+        "mean_move": moves.mean(),
+        "largest_move": moves.max(),
+        "largest_probability_move": (after.softmax(-1) - before.softmax(-1)).abs().max(),
+        "top_token_changes": (after.argmax(-1) != before.argmax(-1)).sum(),
+    }
+
+
+def compare_answers(before: list[list[float]], after: list[list[float]], key: list[int]) -> Any:
+    old, new = [best(row) for row in before], [best(row) for row in after]
+    moves = np.abs(np.subtract(after, before))
+    flipped = [index for index in range(len(key)) if old[index] != new[index]]
+    return {
+        "mean_move": moves.mean(),
+        "largest_move": moves.max(),
+        "flips": len(flipped),
+        "flipped": flipped,
+        "largest_lead_overturned": max((lead(before[index]) for index in flipped), default=0.0),
+        "right_before": sum(pick == answer for pick, answer in zip(old, key, strict=True)),
+        "right_after": sum(pick == answer for pick, answer in zip(new, key, strict=True)),
+    }
+
+
+def lead(scores: list[float]) -> float:
+    """How far the chosen option is ahead of the next."""
+    second, first = sorted(scores)[-2:]
+    return first - second
+
+
+def measure(lab: Lab) -> dict[str, Any]:
+    questions = arc.sample(QUESTIONS, lab.seed(SEED))
+    key = [question.answer for question in questions]
+    answered = lab.each("answering", SETTINGS, partial(scores_under, questions))
+    scores = dict(zip(SETTINGS, answered, strict=True))
+
+    _, tokenizer = model_in(torch.bfloat16)
+    ids = tokenizer(" ".join(question.text for question in questions), verbose=False).input_ids
+    block = torch.tensor(ids[: ROWS * ROW_TOKENS]).view(ROWS, ROW_TOKENS)
+    logits = {setting: logits_under(setting, block) for setting in SETTINGS}
+
+    comparisons = {
+        name: {
+            "label": label,
+            "logits": compare_logits(logits[before], logits[after]),
+            "answers": compare_answers(scores[before], scores[after], key),
+        }
+        for name, (label, before, after) in COMPARISONS.items()
+    }
+    return {
+        "questions": len(questions),
+        "rows": ROWS,
+        "row_tokens": ROW_TOKENS,
+        "logits_compared": logits["fp32"].numel(),
+        "logit_range": {"low": logits["fp32"].min(), "high": logits["fp32"].max()},
+        "comparisons": comparisons,
+        "leads": [round(lead(row), 5) for row in scores["fp32"]],
+    }
+
+
+def probe(lab: Lab) -> dict[str, Any]:
+    _, tokenizer = model_in(torch.float32)
+    block = tokenizer(PROBE_PROMPT, return_tensors="pt").input_ids
+    return {"top_logits": logits_under("fp32", block)[0, -1].topk(3).values}
+
+
+if __name__ == "__main__":
+    Lab.main(measure, probe)

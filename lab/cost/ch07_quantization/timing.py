@@ -1,0 +1,68 @@
+"""How many seconds does each size of model take to write a token, and to read one?
+
+Every model does the same work, after a warm-up, several times over. Loading is not timed.
+"""
+
+from functools import partial
+from typing import Any
+
+import torch
+
+from lab.cost.ch07_quantization.workload import read_tokens, seconds_taken, write_tokens
+from lab.kit.models import load_model
+from lab.kit.roster import SIZES, roster_entry
+from lab.kit.stats.repeats import summarise
+from shelf import Lab
+
+FORMATS = {"fp32": torch.float32, "bf16": torch.bfloat16}
+WRITTEN_TOKENS = 20
+READ_TOKENS = 64
+REPEATS = 5
+WARM_UP_TOKENS = 2
+
+# Medians have lain within 16% of their fastest run, and a single run has taken twice as long.
+# That is the spread within one sitting. On a virtual machine, another hour can shift all the
+# times together by more, so they are also listed as varying.
+PRECISION = {"models": "30%", "models.*.*.*.high": "100%", "models.*.*.*.runs[*]": "100%"}
+VARIES = ["models.*.*.write", "models.*.*.read"]
+
+
+def time_model(role: str, format_name: str) -> dict[str, Any]:
+    model, _ = load_model(role, FORMATS[format_name])
+    write = partial(write_tokens, model, WRITTEN_TOKENS)
+    read = partial(read_tokens, model, READ_TOKENS)
+    # The first passes also fetch the weights from disk and prepare the library's routines.
+    write_tokens(model, WARM_UP_TOKENS)
+    read()
+    return {
+        "parameters": model.num_parameters(),
+        "bytes": sum(weights.nbytes for weights in model.parameters()),
+        "write": summarise([seconds_taken(write) / WRITTEN_TOKENS for _ in range(REPEATS)]),
+        "read": summarise([seconds_taken(read) / READ_TOKENS for _ in range(REPEATS)]),
+    }
+
+
+def measure(lab: Lab) -> dict[str, Any]:
+    models = {}
+    for role in SIZES:
+        timed = lab.each(f"{role} model", FORMATS, partial(time_model, role))
+        models[role] = {
+            "name": roster_entry(role)["name"],
+            **dict(zip(FORMATS, timed, strict=True)),
+        }
+    return {
+        "written_tokens": WRITTEN_TOKENS,
+        "read_tokens": READ_TOKENS,
+        "repeats": REPEATS,
+        "threads": torch.get_num_threads(),
+        "models": models,
+    }
+
+
+def probe(lab: Lab) -> dict[str, Any]:
+    model, _ = load_model("small")
+    return {"tokens": write_tokens(model, WARM_UP_TOKENS)}
+
+
+if __name__ == "__main__":
+    Lab.main(measure, probe)

@@ -1,0 +1,1 @@
+"""Part I: inside a model."""

@@ -1,0 +1,1 @@
+"""Banks of multiple-choice questions: reading them, giving them and reporting on them."""

@@ -1,0 +1,1 @@
+"""From logits to probabilities, to one chosen token, to text."""

@@ -1,0 +1,1 @@
+"""Serving the roster's weights through Ollama. Needs no torch."""

@@ -1,0 +1,1 @@
+"""Documents, their pieces, their vectors, and ranking by them."""

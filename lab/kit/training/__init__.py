@@ -1,0 +1,1 @@
+"""What the small models that are trained from nothing share."""

@@ -1,0 +1,1 @@
+"""One forward pass over many sequences that begin alike."""

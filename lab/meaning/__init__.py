@@ -1,0 +1,1 @@
+"""Part III: meaning as geometry."""

@@ -1,0 +1,1 @@
+"""Chapter 15: Capstone: a test of your own."""

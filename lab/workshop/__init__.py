@@ -1,0 +1,1 @@
+"""Part V: the workshop."""

@@ -1,0 +1,1 @@
+"""Chapter 17: Logistic regression and optimizers."""

@@ -1,0 +1,1 @@
+"""Chapter 18: Word vectors and a news classifier."""

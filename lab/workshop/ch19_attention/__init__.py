@@ -1,0 +1,1 @@
+"""Chapter 19: Attention under one change."""

@@ -1,0 +1,1 @@
+"""Chapter 22: Counting n-grams."""

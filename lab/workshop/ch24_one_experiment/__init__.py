@@ -1,0 +1,1 @@
+"""Chapter 24: One experiment, start to finish."""

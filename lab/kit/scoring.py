@@ -16,6 +16,7 @@ from torch import Tensor
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from lab.kit.exams.questions import Question
+from lab.kit.generation.prompt_tokens import prompt_tokens
 from lab.kit.procedures import PROCEDURES, Request, requests
 from lab.kit.trees.token_tree import TokenTree
 from lab.kit.trees.tree_forward import supports_trees, tree_logits
@@ -115,8 +116,7 @@ def _encode(
     """
     pairs = [(prompt.rstrip(), prompt + continuation) for prompt, continuation in asked]
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-    ids = tokenizer(texts, return_attention_mask=False, verbose=False)["input_ids"] if texts else []
-    tokens = dict(zip(texts, ids, strict=True))
+    tokens = dict(zip(texts, prompt_tokens(tokenizer, texts), strict=True))
     context = getattr(config.get_text_config(), "max_position_embeddings", None)
     encoded = []
     for request, (prompt, joined) in zip(asked, pairs, strict=True):

@@ -63,9 +63,7 @@ def _picks(items: Sequence[Item], rule: str) -> Sequence[int | None]:
 
 
 def _accuracy(items: Sequence[Item], rule: str) -> dict[str, Any]:
-    right, size = sum(is_correct(item, rule) for item in items), len(items)
-    interval = statistics.wilson(right, size)
-    return {"right": right, "size": size, "accuracy": right / size, **interval._asdict()}
+    return statistics.accuracy([is_correct(item, rule) for item in items])
 
 
 def _paired(first: Sequence[Item], second: Sequence[Item], rule: str) -> dict[str, Any]:

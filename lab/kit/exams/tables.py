@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ import openpyxl
 DELIMITERS = ",;\t|"
 MAX_BYTES = 20_000_000
 MAX_CELLS = 1_000_000
+TOP_ROWS = 50
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 # Number formats such as 0.00, #,##0, 0.0% and "$"#,##0.00, with quotes and padding removed.
 NUMBER_FORMAT = re.compile(
@@ -33,6 +36,32 @@ class Row(NamedTuple):
     unreadable: dict[int, str]
 
 
+class Table(NamedTuple):
+    """One way to read a file: a workbook's sheet, or a text file cut at one delimiter.
+
+    `top` is enough to recognise the table by. `rows` is read only if this table is chosen, because
+    a wrong delimiter makes sound quotation marks look out of place.
+    """
+
+    top: list[Row]
+    rows: Iterable[Row]
+    sheet: str = ""
+
+
+def read_tables(path: Path, encoding: str) -> list[Table]:
+    """Every way to read the file."""
+    if path.suffix.lower() == ".xlsx":
+        return [Table(rows[:TOP_ROWS], rows, name) for name, rows in _sheets(path).items()]
+    text = read_text(path, encoding)
+    return [
+        Table(
+            top=list(islice(_delimited_rows(path, text, mark, strict=False), TOP_ROWS)),
+            rows=_delimited_rows(path, text, mark, strict=True),
+        )
+        for mark in DELIMITERS
+    ]
+
+
 def read_text(path: Path, encoding: str) -> str:
     _refuse_if_large(path, path.stat().st_size)
     try:
@@ -45,7 +74,7 @@ def read_text(path: Path, encoding: str) -> str:
         ) from None
 
 
-def delimited_rows(path: Path, text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
+def _delimited_rows(path: Path, text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
     """The rows that are not blank, numbered as a spreadsheet would number them."""
     reader = csv.reader(
         io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
@@ -64,7 +93,7 @@ def delimited_rows(path: Path, text: str, delimiter: str, strict: bool = True) -
         ) from None
 
 
-def workbook_sheets(path: Path) -> dict[str, list[Row]]:
+def _sheets(path: Path) -> dict[str, list[Row]]:
     """The rows that are not blank, for each visible sheet."""
     try:
         with zipfile.ZipFile(path) as archive:

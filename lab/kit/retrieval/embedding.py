@@ -9,8 +9,8 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from lab.kit.devices import choose_device
 from lab.kit.models import note_weights
+from lab.kit.onednn import multiply_with_onednn
 from lab.kit.roster import model_folder, roster_entry
-from lab.kit.trees.tree_forward import multiply_with_onednn
 
 # A CPU is fastest while a batch's activations fit in its cache; a GPU wants far more at once.
 CPU_BATCH_TOKENS = 1024

@@ -1,13 +1,13 @@
 """Intervals for one score, and tests of the gap between two scores on the same questions.
 
 A *mark* is one question's score: True or False, or any number. A gap is first minus second.
-Exact coverage and power are in `exact`, clustered errors in `clusters`, and
-corrections for many tests in `corrections`.
+Beside this module, `exact` has coverage and power, `clusters` has clustered errors, and
+`corrections` has corrections for many tests.
 """
 
 from math import ceil, comb, hypot, sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,6 +52,18 @@ def wilson(right: int, n: int, confidence: float = 0.95) -> Interval:
     margin = z * sqrt(right * (n - right) / n + z**2 / 4) / (n + z**2)
     # At the extremes the ends are exactly 0 and 1, which rounding would miss by a hair.
     return Interval(centre - margin if right else 0.0, centre + margin if right < n else 1.0)
+
+
+def accuracy(marks: ArrayLike, called: str = "accuracy") -> dict[str, Any]:
+    """A score as a lab records it: `right` of `size`, their ratio, and its 95% Wilson interval.
+
+    The ratio's key is `called`, for a share that goes by another name, such as a hit rate.
+    """
+    values = _as_marks(marks, at_least=1)
+    if not np.isin(values, (0, 1)).all():
+        raise ValueError("an accuracy needs marks that are right or wrong: 1 or 0")
+    right, size = int(values.sum()), len(values)
+    return {"right": right, "size": size, called: right / size, **wilson(right, size)._asdict()}
 
 
 def plus_four(right: int, n: int) -> Interval:

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AttentionInterface, PreTrainedModel
 
+from lab.kit.onednn import multiply_with_onednn
 from lab.kit.trees.token_tree import TokenTree
 
 # Architectures in which only plain attention mixes tokens and only `position_ids` places them.
@@ -132,19 +133,3 @@ def _finish_only(model: PreTrainedModel, wanted: Tensor, nodes: int, undo: ExitS
     undo.enter_context(last_mlp.register_forward_pre_hook(pick))
     undo.enter_context(last_mlp.register_forward_hook(put_back))
     undo.enter_context(model.get_output_embeddings().register_forward_pre_hook(pick))
-
-
-def multiply_with_onednn(model: PreTrainedModel, undo: ExitStack) -> None:
-    """Send float32 linear layers on a CPU through oneDNN, which PyTorch does for bfloat16 only.
-
-    The default library leaves half the speed of some processors unused. PyTorch picks oneDNN when
-    a layer's input is in oneDNN's layout, and reads the weights where they are, without a copy.
-    """
-    if model.device.type != "cpu" or not torch.backends.mkldnn.is_available():
-        return
-    for layer in model.modules():
-        # Exact types, because quantized layers and weights are subclasses with their own kernels.
-        plain = type(layer) is nn.Linear and type(layer.weight) is nn.Parameter
-        if plain and layer.weight.dtype == torch.float32:
-            undo.enter_context(layer.register_forward_pre_hook(lambda _, x: x[0].to_mkldnn()))
-            undo.enter_context(layer.register_forward_hook(lambda _, __, y: y.to_dense()))

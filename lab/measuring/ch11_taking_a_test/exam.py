@@ -5,19 +5,19 @@ random sample of ARC-Easy. Nothing is marked here. Every log-probability is kept
 `lab.kit.procedures` describes, so that the labs which mark and compare them need no model.
 """
 
-from functools import lru_cache, partial
+from functools import cache, partial
+from itertools import batched
 from typing import Any
 
 from lab.kit.datasets import arc
-from lab.kit.exams.banks import read_bank
 from lab.kit.exams.questions import Question
 from lab.kit.models import load_model
 from lab.kit.procedures import rounded
 from lab.kit.roster import SIZES, roster_entry
 from lab.kit.scoring import score
+from lab.measuring.ch11_taking_a_test.course_bank import statistics_questions
 from shelf import Lab
 
-STATISTICS_BANK = "statistics_bank.csv"
 ARC_QUESTIONS = 1000
 SEED = 0
 QUESTIONS_PER_CHECKPOINT = 10
@@ -26,33 +26,35 @@ PROBE_QUESTIONS = 3
 # In float32 the scorer is tested to this tolerance against two other ways of doing the same sums.
 PRECISION = {"small": 1e-3, "medium": 1e-3, "large": 1e-3, "probe": 1e-3}
 
-# A model is loaded only when it has questions left, so a resumed run skips the finished ones.
-current_model = lru_cache(maxsize=1)(load_model)
 
+def sit(lab: Lab, role: str, banks: dict[str, list[Question]]) -> dict[str, Any]:
+    """One model's answers. The model is let go on return, so two are never in memory together."""
+    # It is loaded at its first unanswered page, so a resumed run skips the models that are done.
+    loaded = cache(partial(load_model, role))
 
-def sit(role: str, questions: list[Question]) -> list[dict[str, Any]]:
-    model, tokenizer = current_model(role)
-    return [rounded(item) for item in score(model, tokenizer, questions)]
+    def answer(page: list[Question]) -> list[dict[str, Any]]:
+        model, tokenizer = loaded()
+        return rounded(score(model, tokenizer, page))
+
+    answers: dict[str, Any] = {"name": roster_entry(role)["name"]}
+    for bank, questions in banks.items():
+        pages = map(list, batched(questions, QUESTIONS_PER_CHECKPOINT))
+        answered = lab.each(f"{role} model, {bank}", pages, answer)
+        answers[bank] = [item for page in answered for item in page]
+    return answers
 
 
 def measure(lab: Lab) -> dict[str, Any]:
     banks = {
-        "statistics": read_bank(lab.input(STATISTICS_BANK)),
+        "statistics": statistics_questions(lab),
         "arc": arc.sample(ARC_QUESTIONS, lab.seed(SEED)),
     }
-    result: dict[str, Any] = {}
-    for role in SIZES:
-        result[role] = {"name": roster_entry(role)["name"]}
-        for bank, questions in banks.items():
-            step = QUESTIONS_PER_CHECKPOINT
-            pages = [questions[start : start + step] for start in range(0, len(questions), step)]
-            answered = lab.each(f"{role} model, {bank}", pages, partial(sit, role))
-            result[role][bank] = [item for page in answered for item in page]
-    return result
+    return {role: sit(lab, role, banks) for role in SIZES}
 
 
 def probe(lab: Lab) -> dict[str, Any]:
-    return {"items": sit("small", read_bank(lab.input(STATISTICS_BANK))[:PROBE_QUESTIONS])}
+    model, tokenizer = load_model("small")
+    return {"items": rounded(score(model, tokenizer, statistics_questions(lab)[:PROBE_QUESTIONS]))}
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The scorer against two references: a loop over single prompts, and lm-evaluation-harness."""
 
+import copy
+
 import pytest
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
@@ -152,6 +154,18 @@ def test_a_token_that_merges_across_the_end_of_the_prompt(model_type, reference,
     model = tiny_model(model_type)
     expected = reference(model, tokenizer, asked)
     assert request_logprobs(model, tokenizer, asked) == pytest.approx(expected, abs=TOLERANCE)
+
+
+@pytest.mark.parametrize("template", ["<s> $A", "<s> $A <s>"])
+@pytest.mark.parametrize("prompt", ["Which?", "<s>Which?"])
+def test_the_model_reads_one_start_token_and_no_end_token(template, prompt, tokenizer):
+    model, other = tiny_model(), copy.deepcopy(tokenizer)
+    marks = processors.TemplateProcessing(template, special_tokens=[("<s>", 0)])
+    other.backend_tokenizer.post_processor = marks
+    assert other.encode("Which?").count(0) == template.count("<s>")
+    expected = plain_loop(model, tokenizer, [Request("Which?", " a mean")])
+    found = request_logprobs(model, other, [Request(prompt, " a mean")])
+    assert found == pytest.approx(expected, abs=TOLERANCE)
 
 
 def test_the_real_small_model_agrees_with_both_references():

@@ -35,6 +35,12 @@ def test_wald_and_wilson_match_statsmodels(right, n, confidence):
     assert kit.wilson(right, n, confidence) == pytest.approx(expected, abs=1e-12)
 
 
+def test_an_accuracy_comes_with_its_count_and_interval():
+    expected = {"right": 81, "size": 263, "accuracy": 81 / 263, "low": 0.2553, "high": 0.3662}
+    assert kit.accuracy([True] * 81 + [False] * 182) == pytest.approx(expected, abs=5e-5)
+    assert kit.accuracy([1, 0], called="hit_rate")["hit_rate"] == 0.5
+
+
 def test_wilson_matches_newcombe_1998():
     assert kit.wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=5e-5)
     assert kit.wilson(0, 20) == pytest.approx((0, 0.1611), abs=5e-5)
@@ -149,6 +155,8 @@ def test_corrections_match_statsmodels(method):
 @pytest.mark.parametrize(
     ("function", "arguments", "message"),
     [
+        (kit.accuracy, ([],), "1 or more marks"),
+        (kit.accuracy, ([0.5, 0.5],), "right or wrong"),
         (kit.wilson, (21, 20), "not a possible count"),
         (kit.wald, (0, 0), "not a possible count"),
         (kit.plus_four, (0.6, 20), "not a possible count"),

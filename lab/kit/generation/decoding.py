@@ -26,6 +26,24 @@ def in_chat_template(tokenizer: Any, message: str) -> str:
     return tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
 
 
+def prompt_ids(tokenizer: Any, prompt: str) -> list[int]:
+    """The prompt's tokens, after one start token if the model expects one.
+
+    Some tokenizers add a start token to every text, and their chat templates write it out too.
+    """
+    ids = tokenizer.encode(prompt, add_special_tokens=False)
+    if not ids:
+        raise ValueError("the prompt is empty: a model needs at least one token to continue")
+    start = tokenizer.bos_token_id
+    return [start, *ids] if tokenizer.encode(prompt)[0] == start != ids[0] else ids
+
+
+def end_tokens(model: Any, tokenizer: Any) -> set[int]:
+    """The ids that end a text. Some models have one for a reply and another for a document."""
+    listed = model.generation_config.eos_token_id
+    return {tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])} - {None}
+
+
 def next_logits(model: Any, tokenizer: Any, prompt: str) -> Floats:
     """One score for each token that could follow the prompt."""
     return _last_logits(model(_encode(model, tokenizer, prompt), logits_to_keep=1))[0]
@@ -48,7 +66,7 @@ def continue_side_by_side(
     """One continuation for each chooser. They share each pass through the model, to save time."""
     written: list[list[int]] = [[] for _ in choosers]
     chances: list[list[float]] = [[] for _ in choosers]
-    finished = [False] * len(choosers)
+    finished, ends = [False] * len(choosers), end_tokens(model, tokenizer)
     unread, cache = _encode(model, tokenizer, prompt).repeat(len(choosers), 1), None
     for _ in range(limit):
         # The cache holds the model's work on earlier tokens, so it need read only the newest.
@@ -58,7 +76,7 @@ def continue_side_by_side(
                 token = choosers[row](logits)
                 written[row].append(token)
                 chances[row].append(float(softmax(logits)[token]))
-                finished[row] = token == tokenizer.eos_token_id
+                finished[row] = token in ends
         if all(finished):
             break
         unread = torch.tensor([ids[-1:] for ids in written], device=model.device)
@@ -75,10 +93,7 @@ def continue_side_by_side(
 
 
 def _encode(model: Any, tokenizer: Any, prompt: str) -> Any:
-    if not prompt:
-        raise ValueError("the prompt is empty: a model needs at least one token to continue")
-    encoded = tokenizer(prompt, add_special_tokens=False, return_tensors="pt")
-    return encoded.input_ids.to(model.device)
+    return torch.tensor([prompt_ids(tokenizer, prompt)], device=model.device)
 
 
 def _last_logits(output: Any) -> Floats:

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
 from lab.kit.generation.decoding import (
@@ -11,6 +11,7 @@ from lab.kit.generation.decoding import (
     continue_text,
     in_chat_template,
     next_logits,
+    prompt_ids,
 )
 from lab.kit.generation.sampling import draw
 from lab.kit.generation.softmax import softmax
@@ -32,6 +33,7 @@ def model():
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
     # Large random weights make each token depend on all of those before it.
     config = LlamaConfig(vocab_size=len(WORDS), num_hidden_layers=2, initializer_range=0.5, **sizes)
+    config.eos_token_id = 0
     return LlamaForCausalLM(config).eval().requires_grad_(False)
 
 
@@ -83,6 +85,25 @@ def test_the_chat_template_ends_where_the_reply_begins(tokenizer, monkeypatch):
     )
     monkeypatch.setattr(tokenizer, "chat_template", template)
     assert in_chat_template(tokenizer, "hello") == "user: hello assistant:"
+
+
+def test_a_model_that_expects_a_start_token_gets_exactly_one(model, tokenizer):
+    words = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    words.post_processor = processors.TemplateProcessing("z $A", special_tokens=[("z", 26)])
+    template = "{{ bos_token }} {{ messages[0].content }}"
+    starting = PreTrainedTokenizerFast(
+        tokenizer_object=words, bos_token="z", chat_template=template
+    )
+    expected = model(torch.tensor([[26, 3, 1, 2]])).logits[0, -1].numpy()
+    for prompt in (PROMPT, in_chat_template(starting, PROMPT)):
+        assert prompt_ids(starting, prompt) == [26, 3, 1, 2]
+        assert next_logits(model, starting, prompt) == pytest.approx(expected, abs=1e-5)
+
+
+def test_any_of_a_models_end_tokens_ends_the_text(model, tokenizer, monkeypatch):
+    monkeypatch.setattr(model.generation_config, "eos_token_id", [0, 7])
+    written = continue_text(model, tokenizer, PROMPT, 4, lambda logits: 7)
+    assert (written.text, written.finished) == ("", True)
 
 
 def test_an_empty_prompt_is_refused(model, tokenizer):

@@ -18,7 +18,10 @@ from shelf import Unavailable
 
 
 def sit_all(
-    roles: Sequence[str], questions: Sequence[Question], procedures: Sequence[str], device: str
+    roles: Sequence[str],
+    questions: Sequence[Question],
+    procedures: Sequence[str],
+    device: str | None = None,
 ) -> list[dict[str, Any]]:
     """Each model's summary and items. A role may also be a repository id or a folder."""
     role = ""
@@ -45,7 +48,7 @@ def _refuse_unfit(role: str, questions: Sequence[Question], procedures: Sequence
 
 
 def _sit(
-    role: str, questions: Sequence[Question], procedures: Sequence[str], device: str
+    role: str, questions: Sequence[Question], procedures: Sequence[str], device: str | None
 ) -> dict[str, Any]:
     entry = roster_entry(role)
     model, tokenizer = load_model(role, device=device)

@@ -1,7 +1,7 @@
 """From scores to a ranking, and how good the ranking is. Ranks count from 1."""
 
 import math
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -21,10 +21,12 @@ def reciprocal_rank(rank: int | None, depth: int = 10) -> float:
     return 1 / rank if rank is not None and rank <= depth else 0.0
 
 
-def ndcg(ranking: Sequence[Hashable], right: Collection[Hashable], depth: int = 10) -> float:
-    """Normalised discounted cumulative gain, where each answer is either right or wrong."""
-    if not right:
+def ndcg(ranks: Collection[int], depth: int = 10) -> float:
+    """Normalised discounted cumulative gain, from the rank of every right answer."""
+    if not ranks:
         raise ValueError("nDCG needs at least one right answer")
-    discounts = [1 / math.log2(rank + 1) for rank in range(1, depth + 1)]
-    earned = sum(worth for worth, found in zip(discounts, ranking, strict=False) if found in right)
-    return earned / sum(discounts[: len(right)])
+
+    def gain(places: Iterable[int]) -> float:
+        return sum(1 / math.log2(rank + 1) for rank in places if rank <= depth)
+
+    return gain(ranks) / gain(range(1, len(ranks) + 1))

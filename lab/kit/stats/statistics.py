@@ -1,8 +1,7 @@
 """Intervals for one score, and tests of the gap between two scores on the same questions.
 
 A *mark* is one question's score: True or False, or any number. A gap is first minus second.
-Beside this module, `exact` has coverage and power, `clusters` has clustered errors, and
-`corrections` has corrections for many tests.
+Beside this module, `clusters` has clustered errors and `corrections` allows for many tests.
 """
 
 from math import ceil, comb, hypot, sqrt

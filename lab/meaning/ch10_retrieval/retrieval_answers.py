@@ -21,8 +21,6 @@ WITHOUT = "Answer this question about GitHub's rules in one sentence.\n\nQuestio
 WITH = "Passage: {passage}\n\nUse the passage. " + WITHOUT
 
 PRECISION = {"probe": 1e-4}
-# One near-tie between two tokens, broken the other way, changes all the text after it.
-VARIES = ["questions[*].without", "questions[*].known", "questions[*].retrieved"]
 
 
 @cache
@@ -47,7 +45,7 @@ def measure(lab: Lab) -> dict[str, Any]:
     cases = []
     for (question, answers), found in zip(questions, run["questions"], strict=False):
         known = next(piece for piece in pieces if is_hit(piece, answers[:1]))
-        retrieved = pieces[found["best"][0]]
+        retrieved = pieces[found["first"]]
         passages = {"known": known.text, "retrieved": retrieved.text}
         cases.append({"question": question, "passages": passages})
     return {

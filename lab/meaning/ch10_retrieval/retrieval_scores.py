@@ -1,6 +1,6 @@
 """Which changes to the search really helped, and what do its misses have in common?
 
-Marks the rankings that `retrieval` and `scifact` recorded. It loads no model.
+Marks the rankings that the labs `retrieval` and `scifact` recorded. It loads no model.
 """
 
 from collections import Counter
@@ -12,8 +12,9 @@ from lab.kit.datasets import policies
 from lab.kit.retrieval.pieces import CUTS, Piece, cut
 from lab.kit.retrieval.ranking import ndcg, reciprocal_rank
 from lab.kit.stats.corrections import holm
-from lab.kit.stats.statistics import bootstrap, differences, mcnemar, two_by_two, wilson
-from lab.meaning.ch10_retrieval.known_answers import Answer, is_hit, read_questions
+from lab.kit.stats.statistics import accuracy, bootstrap, differences, mcnemar, two_by_two
+from lab.meaning.ch10_retrieval.known_answers import read_questions
+from lab.meaning.ch10_retrieval.whereabouts import PLACES, locate, returned
 from shelf import Lab
 
 # Each run's label, and the run from which it differs in one thing.
@@ -28,7 +29,6 @@ STEPS = {
     "reranked": ("Reranked", "second_embedder"),
 }
 WALKED = 6
-PLACES = ["right_section", "right_document", "other_document"]
 
 # Scores and nDCG keep the precision of the labs that measured them. The rest is arithmetic on
 # ranks, with seeded resampling. No hit hangs on a gap under 7e-5, far above float32's rounding.
@@ -48,6 +48,7 @@ def estimate(values: Any) -> dict[str, float]:
 
 
 def marks(run: dict[str, Any]) -> tuple[np.ndarray, list[float]]:
+    """For each question, whether the first piece was a hit, and its reciprocal rank."""
     ranks = [question["rank"] for question in run["questions"]]
     return np.equal(ranks, 1), [reciprocal_rank(rank) for rank in ranks]
 
@@ -64,21 +65,16 @@ def compare(after: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def returned(piece: Piece, answers: list[Answer], sections: list[Piece]) -> dict[str, Any]:
-    """What a search put first, and how near that lies to an answer."""
-    touched = [section for section in sections if section.overlaps(piece)]
-    in_section = any(is_hit(section, answers) for section in touched)
-    in_document = any(piece.document == answer.document for answer in answers)
-    place = PLACES[0 if in_section else 1 if in_document else 2]
-    headings = [section.heading.split(" > ") for section in touched]
-    sections_named = " / ".join(path[-1] for path in headings)
-    return {"place": place, "title": headings[0][0], "section": sections_named, "text": piece.body}
-
-
-def locate(answer: Answer, sections: list[Piece]) -> dict[str, Any]:
-    section = next(section for section in sections if is_hit(section, [answer]))
-    words_before = len(section.body.partition(answer.phrase)[0].split())
-    return {"phrase": answer.phrase, "section": answer.section, "words_before": words_before}
+def compare_steps(runs: dict[str, Any]) -> dict[str, Any]:
+    """Each run against the one it changes, with p-values corrected for making several tests."""
+    steps: dict[str, Any] = {
+        name: {"label": label, "against": STEPS[before][0]} | compare(runs[name], runs[before])
+        for name, (label, before) in STEPS.items()
+        if before
+    }
+    for step, adjusted in zip(steps.values(), holm([s["p"] for s in steps.values()]), strict=True):
+        step["p_holm"] = adjusted
+    return steps
 
 
 def summarise(run: dict[str, Any], pieces: list[Piece], firsts: list[Any]) -> dict[str, Any]:
@@ -89,7 +85,7 @@ def summarise(run: dict[str, Any], pieces: list[Piece], firsts: list[Any]) -> di
     return {
         "mean_words": np.mean([piece.end - piece.start for piece in pieces]),
         "hits": hit.sum(),
-        "hit_rate": {"mean": hit.mean()} | wilson(int(hit.sum()), len(hit))._asdict(),
+        "hit_rate": accuracy(hit, called="mean"),
         "in_top": {str(k): sum(q["rank"] <= k for q in run["questions"]) for k in (3, 10, 20)},
         "mrr": estimate(reciprocals),
         "misses": {place: misses[place] for place in PLACES},
@@ -100,11 +96,7 @@ def summarise(run: dict[str, Any], pieces: list[Piece], firsts: list[Any]) -> di
 
 
 def mark_scifact(scifact: dict[str, Any]) -> dict[str, Any]:
-    relevant = [ids.split() for ids in scifact["relevant"]]
-    gains = {
-        name: list(map(ndcg, [ranking.split() for ranking in system["rankings"]], relevant))
-        for name, system in scifact["systems"].items()
-    }
+    gains = {name: list(map(ndcg, system["ranks"])) for name, system in scifact["systems"].items()}
     return {
         name: estimate(values) | {"over_bm25": estimate(differences(values, gains["bm25"]))}
         for name, values in gains.items()
@@ -119,18 +111,11 @@ def measure(lab: Lab) -> dict[str, Any]:
     firsts = {
         name: [
             {"question": question, "rank": found["rank"], "score": found["scores"][0]}
-            | returned(pieces[run["cut"]][found["best"][0]], answers, pieces["sections"])
+            | returned(pieces[run["cut"]][found["first"]], answers, pieces["sections"])
             for (question, answers), found in zip(questions.items(), run["questions"], strict=True)
         ]
         for name, run in runs.items()
     }
-    steps: dict[str, Any] = {
-        name: {"label": label, "against": STEPS[before][0]} | compare(runs[name], runs[before])
-        for name, (label, before) in STEPS.items()
-        if before
-    }
-    for step, adjusted in zip(steps.values(), holm([s["p"] for s in steps.values()]), strict=True):
-        step["p_holm"] = adjusted
     crossed = [sum(s.overlaps(w) for s in pieces["sections"]) > 1 for w in pieces["windows"]]
     return {
         "documents": len(documents),
@@ -142,7 +127,7 @@ def measure(lab: Lab) -> dict[str, Any]:
             name: {"label": STEPS[name][0]} | summarise(run, pieces[run["cut"]], firsts[name])
             for name, run in runs.items()
         },
-        "steps": steps,
+        "steps": compare_steps(runs),
         "since_windows": {r: compare(runs[r], runs["windows"]) for r in ("sections", "reranked")},
         "walked": [
             {"question": question, "answer": locate(answers[0], pieces["sections"])}

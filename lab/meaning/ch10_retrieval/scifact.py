@@ -1,10 +1,10 @@
 """Does our search code reach the published scores on a public benchmark?
 
 Each of SciFact's test claims is a query against all of its abstracts. BM25 and both embedders rank
-them, and the first ten of each ranking are kept and marked by nDCG.
+them, and each ranking is marked by nDCG, from where it put the abstracts that bear on the claim.
 """
 
-from functools import partial
+from itertools import batched
 from statistics import mean
 from typing import Any
 
@@ -27,33 +27,24 @@ PROBE_ABSTRACTS = [
 
 # Float32 sums in another order move a cosine by about 1e-6, which can swap two neighbours in a
 # ranking. The costliest swap, of ranks 1 and 2, moves a mean over 300 claims by 0.37 / 300.
-PRECISION = {"systems.*.ndcg": 0.0013, "probe": 1e-4}
-VARIES = ["systems.*.rankings"]
+PRECISION = {"systems.*.ndcg": 0.0013, "systems.*.ranks[*][*]": 1, "probe": 1e-4}
 
 
-def best_of_page(embedder: Embedder, queries: np.ndarray, page: list[str]) -> dict[str, Any]:
-    """Each query's best on one page of abstracts. Its best overall must be among those."""
-    cosines = queries @ embedder.passages(page).T
-    rows = best_first(cosines)[:, :DEPTH]
-    return {"rows": rows, "cosines": np.take_along_axis(cosines, rows, axis=1)}
+def cosines(lab: Lab, embedder: Embedder, claims: list[str], texts: list[str]) -> np.ndarray:
+    """One row a claim and one column an abstract."""
+    queries = embedder.queries(claims)
+    pages = map(list, batched(texts, ABSTRACTS_PER_CHECKPOINT))
+    columns = lab.each(embedder.name, pages, lambda page: queries @ embedder.passages(page).T)
+    return np.hstack(columns)
 
 
-def search(lab: Lab, embedder: Embedder, claims: list[str], texts: list[str]) -> np.ndarray:
-    starts = range(0, len(texts), ABSTRACTS_PER_CHECKPOINT)
-    pages = [texts[start : start + ABSTRACTS_PER_CHECKPOINT] for start in starts]
-    best = lab.each(embedder.name, pages, partial(best_of_page, embedder, embedder.queries(claims)))
-    rows = np.hstack([start + np.array(b["rows"]) for start, b in zip(starts, best, strict=True)])
-    cosines = np.hstack([page["cosines"] for page in best])
-    return np.take_along_axis(rows, best_first(cosines), axis=1)
-
-
-def mark(order: np.ndarray, ids: list[str], claims: list[scifact.Claim]) -> dict[str, Any]:
-    rankings = [[ids[row] for row in rows[:DEPTH]] for rows in order]
-    marked = zip(rankings, claims, strict=True)
-    return {
-        "ndcg": mean(ndcg(ranking, claim.relevant, DEPTH) for ranking, claim in marked),
-        "rankings": [" ".join(ranking) for ranking in rankings],
-    }
+def mark(scores: np.ndarray, ids: list[str], claims: list[scifact.Claim]) -> dict[str, Any]:
+    """Where each claim's relevant abstracts came. All ranks past the tenth count as eleventh."""
+    ranks = []
+    for order, claim in zip(best_first(scores), claims, strict=True):
+        rank_of = {ids[column]: rank for rank, column in enumerate(order[:DEPTH], start=1)}
+        ranks.append([rank_of.get(abstract, DEPTH + 1) for abstract in claim.relevant])
+    return {"ndcg": mean(ndcg(found, DEPTH) for found in ranks), "ranks": ranks}
 
 
 def measure(lab: Lab) -> dict[str, Any]:
@@ -61,15 +52,14 @@ def measure(lab: Lab) -> dict[str, Any]:
     ids, texts = list(abstracts), list(abstracts.values())
     queries = [claim.text for claim in claims]
 
-    by_words = best_first(bm25_scores(queries, texts))
-    systems = {"bm25": {"name": "BM25"} | mark(by_words, ids, claims)}
+    systems = {"bm25": {"name": "BM25"} | mark(bm25_scores(queries, texts), ids, claims)}
     for role in EMBEDDERS:
         embedder = Embedder(role)
         systems[role] = {
             "name": embedder.name,
             "max_tokens": embedder.max_tokens,
             "too_long": sum(n > embedder.max_tokens for n in embedder.passage_tokens(texts)),
-        } | mark(search(lab, embedder, queries, texts), ids, claims)
+        } | mark(cosines(lab, embedder, queries, texts), ids, claims)
     return {
         "abstracts": len(abstracts),
         "claims": len(claims),

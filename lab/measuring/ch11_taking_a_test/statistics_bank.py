@@ -7,17 +7,16 @@ separately and without sight of the keys.
 import csv
 from typing import Any
 
-from lab.kit.exams.banks import read_bank
 from lab.kit.exams.questions import LETTERS
 from lab.kit.exams.report import describe_bank
+from lab.measuring.ch11_taking_a_test.course_bank import statistics_questions
 from shelf import Lab
 
-BANK = "statistics_bank.csv"
 SECOND_READING = "statistics_bank_second_reading.csv"
 
 
 def measure(lab: Lab) -> dict[str, Any]:
-    questions = read_bank(lab.input(BANK))
+    questions = statistics_questions(lab)
     with lab.input(SECOND_READING).open(encoding="utf-8", newline="") as lines:
         second = {row["id"]: row for row in csv.DictReader(lines)}
     rows = [

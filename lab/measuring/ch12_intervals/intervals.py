@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from lab.kit.procedures import is_correct
 from lab.kit.roster import SIZES
-from lab.kit.stats.exact import coverage, ideal_bootstrap
 from lab.kit.stats.statistics import bootstrap, plus_four, wald, wilson
+from lab.measuring.ch12_intervals.coverage import coverage, ideal_bootstrap
 from shelf import Lab
 
 RULE = "text"
@@ -34,6 +34,7 @@ PRECISION = {
 
 
 def four_intervals(marks: NDArray, seed: int) -> dict[str, Any]:
+    """One score, with each kind of interval around it."""
     right, n = int(marks.sum()), len(marks)
     found = {
         "wald": wald(right, n),
@@ -66,6 +67,7 @@ def running(marks: NDArray, sizes: range) -> dict[str, Any]:
 
 
 def true_coverage(n: int) -> dict[str, Any]:
+    """How often each kind of interval holds the truth, on tests of n questions."""
     curves = {name: coverage(method, n, TRUTHS) for name, method in METHODS.items()}
     return {
         name: {

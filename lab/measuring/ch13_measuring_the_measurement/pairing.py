@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from lab.kit.procedures import is_correct
 from lab.kit.roster import SIZES
 from lab.kit.stats import statistics
-from lab.kit.stats.exact import mcnemar_power
+from lab.measuring.ch13_measuring_the_measurement.exact_power import mcnemar_power
 from shelf import Lab
 
 RULE = "text"
@@ -27,6 +27,7 @@ PRECISION = {"*": 1e-9}
 
 
 def compare(first: NDArray, second: NDArray) -> dict[str, Any]:
+    """The gap between two lists of marks, its errors, and the exact McNemar test."""
     table = statistics.two_by_two(first, second)
     n, error = len(first), statistics.paired_se(first, second)
     return table._asdict() | {

@@ -18,7 +18,7 @@ from lab.kit.procedures import Item, is_correct, rotation_letters
 from lab.kit.roster import SIZES
 from lab.kit.stats.clusters import clustered_se
 from lab.kit.stats.corrections import holm
-from lab.kit.stats.statistics import standard_error, wilson
+from lab.kit.stats.statistics import accuracy, standard_error
 from shelf import Lab
 
 RULE = "text"
@@ -37,12 +37,10 @@ def marks(items: Sequence[Item], rule: str = RULE) -> NDArray:
 
 def split(scores: NDArray, labels: Sequence[str]) -> dict[str, Any]:
     """The score within each group, the largest group first."""
-    groups = {}
-    for label, size in Counter(labels).most_common():
-        right = int(scores[np.array(labels) == label].sum())
-        groups[label] = {"right": right, "size": size, "accuracy": right / size}
-        groups[label] |= wilson(right, size)._asdict()
-    return groups
+    group_of = np.array(labels)
+    return {
+        label: accuracy(scores[group_of == label]) for label, _ in Counter(labels).most_common()
+    }
 
 
 def key_length(item: Item) -> str:
@@ -80,6 +78,7 @@ def source_tests(scores: dict[str, NDArray], sources: NDArray) -> list[dict[str,
 
 
 def search(scores: dict[str, NDArray], sources: NDArray, seed: int) -> dict[str, Any]:
+    """Test every source, then count how often the same search finds something in a shuffle."""
     tests = sorted(source_tests(scores, sources), key=lambda test: test["p"])
     generator = np.random.RandomState(seed)
     shuffled = [source_tests(scores, generator.permutation(sources)) for _ in range(SHUFFLES)]
@@ -97,6 +96,7 @@ def errors(scores: NDArray, clusters: Sequence[str]) -> dict[str, float]:
 
 
 def describe(short: Sequence[Item], long: Sequence[Item]) -> dict[str, Any]:
+    """One model's scores on the short bank and the long one, split in every way."""
     topics, sources = [item["topic"] for item in short], [item["topic"] for item in long]
     keys, placed = [LETTERS[item["answer"]] for item in long], marks_by_place(long)
     lengths = list(map(key_length, long))

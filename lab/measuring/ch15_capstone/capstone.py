@@ -10,7 +10,6 @@ Letters, rotations and topics are described, not tested.
 from dataclasses import asdict
 from typing import Any
 
-from lab.kit.devices import choose_device
 from lab.kit.exams.banks import read_bank
 from lab.kit.exams.report import compare, describe_bank
 from lab.kit.exams.sitting import sit_all
@@ -33,12 +32,13 @@ PRECISION = {
     "models": 1e-9,
     "comparisons": 1e-9,
 }
-VARIES = ["models[*].device"]
 
 
 def measure(lab: Lab) -> dict[str, Any]:
     questions = read_bank(lab.input(BANK))
-    models = sit_all(ROLES, questions, PROCEDURES, str(choose_device()))
+    models = sit_all(ROLES, questions, PROCEDURES)
+    for model in models:
+        del model["device"]  # It is not a finding, and a lab's result records its machine anyway.
     return {
         "plan": {
             "gap": GAP_WORTH_FINDING,
@@ -54,7 +54,7 @@ def measure(lab: Lab) -> dict[str, Any]:
 
 
 def probe(lab: Lab) -> dict[str, Any]:
-    [model] = sit_all(["small"], read_bank(lab.input(BANK))[:2], ["text"], str(choose_device()))
+    [model] = sit_all(["small"], read_bank(lab.input(BANK))[:2], ["text"])
     return {"items": model["items"]}
 
 

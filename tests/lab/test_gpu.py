@@ -9,7 +9,12 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
 from lab.cost.ch07_quantization.meter import open_meter
-from lab.cost.ch07_quantization.workload import board_uuid, untrained_model, write_tokens
+from lab.cost.ch07_quantization.workload import (
+    board_uuid,
+    untrained_model,
+    warmed_up_writer,
+    write_tokens,
+)
 from lab.kit.devices import choose_device, synchronise
 from lab.kit.exams.questions import Question
 from lab.kit.quantization import quantize
@@ -103,6 +108,7 @@ def test_writing_gives_its_cpu_tokens():
     model = tiny_model()
     on_cpu = write_tokens(model, 8)
     assert write_tokens(model.to(CUDA), 8) == on_cpu
+    assert warmed_up_writer(model, 8)() == on_cpu
 
 
 def test_quantizing_gives_its_cpu_codes():

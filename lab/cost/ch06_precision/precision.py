@@ -5,7 +5,8 @@ it answers ARC-Easy questions by option text. Each setting is compared with one 
 in one thing only: the format, the batch size or the number of threads.
 """
 
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import torch
 
 from lab.kit.datasets import arc
 from lab.kit.exams.questions import Question
-from lab.kit.models import load_model
+from lab.kit.models import load_model, load_tokenizer
 from lab.kit.procedures import best
 from lab.kit.scoring import score
 from shelf import Lab
@@ -24,19 +25,29 @@ ROWS, ROW_TOKENS = 16, 24
 BATCH_TOKENS = 512
 PROBE_PROMPT = "The capital of France is"
 
-# Name: the format, whether inputs go through together, and the number of threads.
+
+@dataclass(frozen=True)
+class Setting:
+    dtype: torch.dtype
+    together: bool = True  # Inputs go through in batches, and not one at a time.
+    threads: int = 2
+    device: str | None = None
+
+
 SETTINGS = {
-    "fp32": (torch.float32, True, 2),
-    "fp32_again": (torch.float32, True, 2),
-    "fp32_one_thread": (torch.float32, True, 1),
-    "fp32_alone": (torch.float32, False, 2),
-    "fp16": (torch.float16, True, 2),
-    "bf16": (torch.bfloat16, True, 2),
-    "bf16_alone": (torch.bfloat16, False, 2),
+    # Threads share out a CPU's work and not a GPU's, so they are compared on the CPU.
+    "fp32_two_threads": Setting(torch.float32, threads=2, device="cpu"),
+    "fp32_one_thread": Setting(torch.float32, threads=1, device="cpu"),
+    "fp32": Setting(torch.float32),
+    "fp32_again": Setting(torch.float32),
+    "fp32_alone": Setting(torch.float32, together=False),
+    "fp16": Setting(torch.float16),
+    "bf16": Setting(torch.bfloat16),
+    "bf16_alone": Setting(torch.bfloat16, together=False),
 }
 COMPARISONS = {
     "again": ("FP32, run again", "fp32", "fp32_again"),
-    "threads": ("FP32, one thread for two", "fp32", "fp32_one_thread"),
+    "threads": ("FP32, one thread for two", "fp32_two_threads", "fp32_one_thread"),
     "batch": ("FP32, alone for batched", "fp32", "fp32_alone"),
     "fp16": ("FP16 for FP32", "fp32", "fp16"),
     "bf16": ("BF16 for FP32", "fp32", "bf16"),
@@ -62,25 +73,23 @@ PRECISION = {
 VARIES = ["comparisons"]
 
 
-@lru_cache(maxsize=1)
-def model_in(dtype: torch.dtype) -> tuple[Any, Any]:
-    return load_model("small", dtype)
+def load_under(setting: Setting) -> tuple[Any, Any]:
+    torch.set_num_threads(setting.threads)
+    return load_model("small", setting.dtype, setting.device)
 
 
-def logits_under(setting: str, block: torch.Tensor) -> torch.Tensor:
-    dtype, together, threads = SETTINGS[setting]
-    model, _ = model_in(dtype)
-    torch.set_num_threads(threads)
-    batches = block.to(model.device).split(len(block) if together else 1)
+def logits_under(name: str, block: torch.Tensor) -> torch.Tensor:
+    setting = SETTINGS[name]
+    model, _ = load_under(setting)
+    batches = block.to(model.device).split(len(block) if setting.together else 1)
     return torch.cat([model(batch).logits for batch in batches]).float().cpu()
 
 
-def scores_under(questions: list[Question], setting: str) -> list[list[float]]:
+def scores_under(questions: list[Question], name: str) -> list[list[float]]:
     """The log-probability of every option of every question."""
-    dtype, together, threads = SETTINGS[setting]
-    model, tokenizer = model_in(dtype)
-    torch.set_num_threads(threads)
-    items = score(model, tokenizer, questions, ["text"], BATCH_TOKENS if together else 1)
+    setting = SETTINGS[name]
+    model, tokenizer = load_under(setting)
+    items = score(model, tokenizer, questions, ["text"], BATCH_TOKENS if setting.together else 1)
     return [item["text"]["logprobs"] for item in items]
 
 
@@ -121,7 +130,7 @@ def measure(lab: Lab) -> dict[str, Any]:
     answered = lab.each("answering", SETTINGS, partial(scores_under, questions))
     scores = dict(zip(SETTINGS, answered, strict=True))
 
-    _, tokenizer = model_in(torch.bfloat16)
+    tokenizer = load_tokenizer("small")
     ids = tokenizer(" ".join(question.text for question in questions), verbose=False).input_ids
     block = torch.tensor(ids[: ROWS * ROW_TOKENS]).view(ROWS, ROW_TOKENS)
     logits = {setting: logits_under(setting, block) for setting in SETTINGS}
@@ -146,8 +155,7 @@ def measure(lab: Lab) -> dict[str, Any]:
 
 
 def probe(lab: Lab) -> dict[str, Any]:
-    _, tokenizer = model_in(torch.float32)
-    block = tokenizer(PROBE_PROMPT, return_tensors="pt").input_ids
+    block = load_tokenizer("small")(PROBE_PROMPT, return_tensors="pt").input_ids
     return {"top_logits": logits_under("fp32", block)[0, -1].topk(3).values}
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import torch
 
 from lab.cost.ch07_quantization.meter import NOT_SEEN, Meter, open_meter
-from lab.cost.ch07_quantization.workload import board_uuid, untrained_model, write_tokens
+from lab.cost.ch07_quantization.workload import board_uuid, untrained_model, warmed_up_writer
 from lab.kit.devices import choose_device
 from lab.kit.models import load_model, note_weights
 from lab.kit.roster import SIZES, model_folder, roster_entry
@@ -49,7 +49,7 @@ def build(lab: Lab, role: str, device: torch.device) -> Any:
 
 
 def meter_model(meter: Meter, model: Any) -> dict[str, Any]:
-    write = partial(write_tokens, model, WRITTEN_TOKENS)
+    write = warmed_up_writer(model, WRITTEN_TOKENS)
     write()
     runs = []
     for _ in range(REPEATS):
@@ -74,7 +74,7 @@ def measure(lab: Lab) -> dict[str, Any]:
         trained = have_weights()
         models = {}
         for role in SIZES:
-            model = load_model(role, DTYPE)[0] if trained else build(lab, role, device)
+            model = load_model(role, DTYPE, device.type)[0] if trained else build(lab, role, device)
             models[role] = {"name": roster_entry(role)["name"]} | meter_model(meter, model)
             del model
     return {

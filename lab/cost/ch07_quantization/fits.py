@@ -12,7 +12,7 @@ import numpy as np
 from lab.kit.ollama.client import chosen_option
 from lab.kit.procedures import choice, is_correct
 from lab.kit.roster import SIZES, model_folder
-from lab.kit.stats.statistics import bootstrap, differences, two_by_two, wilson
+from lab.kit.stats.statistics import accuracy, bootstrap, differences, two_by_two
 from shelf import Lab
 
 CARD_BYTES = 4 * 10**9
@@ -38,7 +38,7 @@ PRECISION = {
 def cache_bytes_a_token(role: str) -> int:
     """Every layer keeps two lists of numbers, a key and a value, for each token."""
     config = json.loads((model_folder(role, weights=False) / "config.json").read_bytes())
-    head_width = config["hidden_size"] // config["num_attention_heads"]
+    head_width = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
     numbers = 2 * config["num_hidden_layers"] * config["num_key_value_heads"] * head_width
     return int(numbers * CACHE_BYTES_A_NUMBER)
 
@@ -47,11 +47,6 @@ def room(label: str, weights: int, role: str) -> dict[str, Any]:
     cache = CONTEXT_TOKENS * cache_bytes_a_token(role)
     verdict = "yes" if weights + cache <= CARD_BYTES else "no"
     return {"label": label, "weights": weights, "cache": cache, "fits": verdict}
-
-
-def accuracy(marks: list[bool]) -> dict[str, Any]:
-    right, count = sum(marks), len(marks)
-    return {"right": right, "value": right / count} | wilson(right, count)._asdict()
 
 
 def paired(served: list[dict[str, Any]], exam: list[dict[str, Any]], seed: int) -> dict[str, Any]:
@@ -63,8 +58,8 @@ def paired(served: list[dict[str, Any]], exam: list[dict[str, Any]], seed: int) 
     table = two_by_two(picks == key, were == key)
     gains = differences(picks == key, were == key)
     return {
-        "quantized": accuracy((picks == key).tolist()),
-        "original": accuracy((were == key).tolist()),
+        "quantized": accuracy(picks == key, "value"),
+        "original": accuracy(were == key, "value"),
         "gap": {"value": gains.mean()} | bootstrap(gains, seed=seed)._asdict(),
         "gained": table.first_only,
         "lost": table.second_only,
@@ -90,7 +85,7 @@ def measure(lab: Lab) -> dict[str, Any]:
         "sizes": {
             role: {"name": exam[role]["name"]}
             | {
-                rule: accuracy([is_correct(item, rule) for item in exam[role]["arc"]])
+                rule: accuracy([is_correct(item, rule) for item in exam[role]["arc"]], "value")
                 for rule in ("text", "letter")
             }
             for role in SIZES

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lab.kit.stats.statistics import bootstrap, differences, two_by_two, wilson
+from lab.kit.stats.statistics import accuracy, bootstrap, differences, two_by_two
 from shelf import Lab
 
 SEED = 0
@@ -46,7 +46,7 @@ def compare(copy: dict[str, Any], original: dict[str, Any], key: str, seed: int)
         "loss": loss,
         "perplexity": np.exp(loss),
         "ratio": {"value": np.exp(extra_loss.mean()), "low": ratio_low, "high": ratio_high},
-        "accuracy": {"value": np.mean(right)} | wilson(sum(right), len(key))._asdict(),
+        "accuracy": accuracy(right, "value"),
         "gap": {"value": gains.mean()} | bootstrap(gains, seed=seed)._asdict(),
         "gained": table.first_only,
         "lost": table.second_only,

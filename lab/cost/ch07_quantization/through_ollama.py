@@ -21,9 +21,9 @@ from lab.kit.ollama.client import (
     next_tokens,
     right_by_rotation,
     seconds_a_token,
+    unquantized_name,
 )
 from lab.kit.ollama.server import connect
-from lab.kit.ollama_import import unquantized_name
 from lab.kit.roster import roster_entry
 from lab.kit.stats.repeats import summarise
 from shelf import Lab
@@ -100,8 +100,8 @@ def mark(items: list[dict[str, Any]]) -> dict[str, Any]:
 def measure(lab: Lab) -> dict[str, Any]:
     entry = roster_entry("ollama")
     names = {"quantized": entry["id"]}
-    if "import_role" in entry:
-        names = {"unquantized": unquantized_name(entry["id"])} | names
+    if control := unquantized_name(entry):
+        names = {"unquantized": control} | names
     bank = read_bank(lab.input(STATISTICS_BANK))
     sample = arc.sample(ARC_QUESTIONS, lab.seed(SEED))
     with connect() as client:

@@ -8,8 +8,15 @@ from typing import Any
 
 import torch
 
-from lab.cost.ch07_quantization.workload import read_tokens, seconds_taken, write_tokens
-from lab.kit.models import load_model
+from lab.cost.ch07_quantization.workload import (
+    read_tokens,
+    seconds_taken,
+    untrained_model,
+    warmed_up_writer,
+    write_tokens,
+)
+from lab.kit.devices import choose_device
+from lab.kit.models import load_config, load_model
 from lab.kit.roster import SIZES, roster_entry
 from lab.kit.stats.repeats import summarise
 from shelf import Lab
@@ -18,7 +25,7 @@ FORMATS = {"fp32": torch.float32, "bf16": torch.bfloat16}
 WRITTEN_TOKENS = 20
 READ_TOKENS = 64
 REPEATS = 5
-WARM_UP_TOKENS = 2
+PROBE_TOKENS = 2
 
 # Medians have lain within 16% of their fastest run, and a single run has taken twice as long.
 # That is the spread within one sitting. On a virtual machine, another hour can shift all the
@@ -27,12 +34,17 @@ PRECISION = {"models": "30%", "models.*.*.*.high": "100%", "models.*.*.*.runs[*]
 VARIES = ["models.*.*.write", "models.*.*.read"]
 
 
-def time_model(role: str, format_name: str) -> dict[str, Any]:
-    model, _ = load_model(role, FORMATS[format_name])
-    write = partial(write_tokens, model, WRITTEN_TOKENS)
-    read = partial(read_tokens, model, READ_TOKENS)
+def device_for_all() -> str:
+    """One device for every model, or the times would compare devices and not sizes."""
+    largest = untrained_model(load_config(SIZES[-1]).to_dict(), torch.float32, torch.device("meta"))
+    return choose_device(weight_bytes=largest.get_memory_footprint()).type
+
+
+def time_model(role: str, device: str, format_name: str) -> dict[str, Any]:
+    model, _ = load_model(role, FORMATS[format_name], device)
     # The first passes also fetch the weights from disk and prepare the library's routines.
-    write_tokens(model, WARM_UP_TOKENS)
+    write = warmed_up_writer(model, WRITTEN_TOKENS)
+    read = partial(read_tokens, model, READ_TOKENS)
     read()
     return {
         "parameters": model.num_parameters(),
@@ -43,9 +55,9 @@ def time_model(role: str, format_name: str) -> dict[str, Any]:
 
 
 def measure(lab: Lab) -> dict[str, Any]:
-    models = {}
+    device, models = device_for_all(), {}
     for role in SIZES:
-        timed = lab.each(f"{role} model", FORMATS, partial(time_model, role))
+        timed = lab.each(f"{role} model", FORMATS, partial(time_model, role, device))
         models[role] = {
             "name": roster_entry(role)["name"],
             **dict(zip(FORMATS, timed, strict=True)),
@@ -61,7 +73,7 @@ def measure(lab: Lab) -> dict[str, Any]:
 
 def probe(lab: Lab) -> dict[str, Any]:
     model, _ = load_model("small")
-    return {"tokens": write_tokens(model, WARM_UP_TOKENS)}
+    return {"tokens": write_tokens(model, PROBE_TOKENS)}
 
 
 if __name__ == "__main__":

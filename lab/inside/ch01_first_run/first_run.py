@@ -4,15 +4,15 @@ We weigh the small model's files, time how long it takes to load and to write, a
 reply to each of a few questions. The questions were fixed before any reply was seen.
 """
 
-import statistics
 import time
 from typing import Any
 
 from lab.kit.devices import synchronise
-from lab.kit.generation.decoding import continue_text, greedy, in_chat_template
+from lab.kit.generation.decoding import continue_text, end_tokens, greedy, in_chat_template
 from lab.kit.generation.softmax import Floats
 from lab.kit.models import load_model
 from lab.kit.roster import model_folder, roster_entry
+from lab.kit.stats.repeats import summarise
 from shelf import Lab
 
 OPENING = "The capital of France is"
@@ -38,10 +38,6 @@ PRECISION = {
 VARIES = ["load_seconds", "tokens_per_second"]
 
 
-def summary(runs: list[float]) -> dict[str, Any]:
-    return {"median": statistics.median(runs), "runs": runs}
-
-
 def time_loading() -> float:
     started = time.perf_counter()
     model, _ = load_model("small")
@@ -51,9 +47,10 @@ def time_loading() -> float:
 
 def time_writing(model: Any, tokenizer: Any) -> float:
     """Tokens a second. The model may not stop early, so that every run does the same work."""
+    ends = list(end_tokens(model, tokenizer))
 
     def never_stop(logits: Floats) -> int:
-        logits[tokenizer.eos_token_id] = -float("inf")
+        logits[ends] = -float("inf")
         return greedy(logits)
 
     # Each step waits for its logits, so the clock is fair on a GPU too.
@@ -92,8 +89,8 @@ def measure(lab: Lab) -> dict[str, Any]:
         "reply_limit": REPLY_TOKENS,
         "questions": questions,
         "timed_tokens": TIMED_TOKENS,
-        "tokens_per_second": summary([time_writing(model, tokenizer) for _ in range(REPEATS)]),
-        "load_seconds": summary([time_loading() for _ in range(REPEATS)]),
+        "tokens_per_second": summarise([time_writing(model, tokenizer) for _ in range(REPEATS)]),
+        "load_seconds": summarise([time_loading() for _ in range(REPEATS)]),
     }
 
 

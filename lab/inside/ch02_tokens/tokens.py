@@ -81,7 +81,8 @@ def toy_example() -> dict[str, Any]:
 def real_merges(role: str) -> dict[str, Any]:
     """Replay the real tokenizer's merges on one word, and keep each one that changes it."""
     saved = read(role, "tokenizer.json")
-    merges = [line.split(" ") for line in saved["model"]["merges"]]
+    # Older files write a merge as one string, and newer ones as a pair.
+    merges = [m.split(" ") if isinstance(m, str) else m for m in saved["model"]["merges"]]
     pieces, trace = list(TRACED_WORD.replace(" ", SPACE)), []
     for number, (left, right) in enumerate(merges, start=1):
         if (joined := join_pair(pieces, (left, right))) != pieces:

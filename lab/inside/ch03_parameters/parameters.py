@@ -43,7 +43,7 @@ def count(role: str) -> dict[str, Any]:
         "total": sum(counted.values()),
         "derived": architecture.parameters(),
         "derived_total": sum(architecture.parameters().values()),
-        "bits": BITS[config["torch_dtype"]],
+        "bits": BITS[config.get("dtype") or config["torch_dtype"]],
         "file_bytes": sum(path.stat().st_size for path in files),
         "header_bytes": header_bytes,
     }
@@ -58,7 +58,8 @@ def first_layer(role: str) -> dict[str, Any]:
 
 
 def describe_matrix(role: str) -> dict[str, Any]:
-    with safe_open(model_folder(role) / "model.safetensors", framework="pt") as file:
+    first_file = min(model_folder(role).glob("*.safetensors"))
+    with safe_open(first_file, framework="pt") as file:
         weights = file.get_tensor(MATRIX).double().numpy()
     mean, sd = weights.mean(), weights.std()
     distances = np.abs(weights - mean) / sd

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from lab.kit.generation.decoding import continue_text, in_chat_template, next_logits
+from lab.kit.generation.prompt_tokens import prompt_tokens
 from lab.kit.generation.sampling import likeliest_first
 from lab.kit.generation.softmax import Floats, softmax
 from lab.kit.models import load_model
 from lab.kit.roster import SIZES, roster_entry
-from shelf import Lab
+from shelf import Lab, Unavailable
 
 PROMPT = "The capital of France is"
 ANSWER = "Paris"
@@ -76,14 +77,21 @@ def step_by_step(model: Any, tokenizer: Any) -> dict[str, Any]:
     }
 
 
+def answer_ids(tokenizer: Any) -> list[int]:
+    """The answer is one token after a space and another at the start of a line. Both count."""
+    texts = tokenizer.batch_decode([[i] for i in range(len(tokenizer))])
+    ids = [i for i, text in enumerate(texts) if text in (ANSWER, " " + ANSWER)]
+    if not ids:
+        raise Unavailable(f"this model has no single token for {ANSWER!r}; choose another ANSWER")
+    return ids
+
+
 def ask(model: Any, tokenizer: Any, prompt: str) -> dict[str, Any]:
     logits = next_logits(model, tokenizer, prompt)
-    # The answer is one token after a space and another at the start of a line. Both count.
-    spellings = [tokenizer.encode(text) for text in (ANSWER, " " + ANSWER)]
     return {
-        "prompt_tokens": len(tokenizer.encode(prompt)),
+        "prompt_tokens": len(prompt_tokens(tokenizer, [prompt])[0]),
         "top": top_tokens(tokenizer, logits),
-        "answer_probability": sum(softmax(logits)[ids[0]] for ids in spellings if len(ids) == 1),
+        "answer_probability": softmax(logits)[answer_ids(tokenizer)].sum(),
         "reply": continue_text(model, tokenizer, prompt, REPLY_TOKENS),
     }
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from lab.kit.generation.prompt_tokens import prompt_tokens
 from lab.kit.generation.softmax import Floats, softmax
 
 Chooser = Callable[[Floats], int]
@@ -24,18 +25,6 @@ def in_chat_template(tokenizer: Any, message: str) -> str:
     """A user's message, wrapped as an instruction-tuned model saw messages in training."""
     turns = [{"role": "user", "content": message}]
     return tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
-
-
-def prompt_ids(tokenizer: Any, prompt: str) -> list[int]:
-    """The prompt's tokens, after one start token if the model expects one.
-
-    Some tokenizers add a start token to every text, and their chat templates write it out too.
-    """
-    ids = tokenizer.encode(prompt, add_special_tokens=False)
-    if not ids:
-        raise ValueError("the prompt is empty: a model needs at least one token to continue")
-    start = tokenizer.bos_token_id
-    return [start, *ids] if tokenizer.encode(prompt)[0] == start != ids[0] else ids
 
 
 def end_tokens(model: Any, tokenizer: Any) -> set[int]:
@@ -93,7 +82,9 @@ def continue_side_by_side(
 
 
 def _encode(model: Any, tokenizer: Any, prompt: str) -> Any:
-    return torch.tensor([prompt_ids(tokenizer, prompt)], device=model.device)
+    if not prompt:
+        raise ValueError("the prompt is empty: a model needs at least one token to continue")
+    return torch.tensor(prompt_tokens(tokenizer, [prompt]), device=model.device)
 
 
 def _last_logits(output: Any) -> Floats:

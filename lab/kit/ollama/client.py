@@ -21,6 +21,12 @@ HOT = {"temperature": 100, "top_k": MOST_LISTED, "top_p": 1, "min_p": 0}
 ATTEMPTS = [{"temperature": 0}, *(HOT | {"seed": seed} for seed in (1, 2, 3))]
 
 
+def unquantized_name(entry: dict[str, Any]) -> str | None:
+    """An entry's 16-bit copy, by which a lab tells the effect of conversion from rounding."""
+    imported = f"{entry['id'].partition(':')[0]}:f16" if "import_role" in entry else None
+    return entry.get("unquantized", imported)
+
+
 def describe(client: ollama.Client, name: str) -> dict[str, Any]:
     """A model's size as the server stores it: weights, scales, tokenizer and all."""
     stored = {model.model: model for model in client.list().models}

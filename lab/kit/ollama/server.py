@@ -6,10 +6,11 @@ import socket
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import ollama
+import psutil
 
 from shelf import Unavailable
 from shelf.recording.provenance import note
@@ -57,8 +58,17 @@ def _own_server() -> Iterator[ollama.Client]:
             _wait_for(client, server)
             yield client
     finally:
-        server.terminate()
-        server.wait()
+        _stop(server)
+
+
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    """On Windows a server is ended with no chance to end the runners that hold its models."""
+    runners = psutil.Process(server.pid).children(recursive=True) if server.poll() is None else []
+    server.terminate()
+    server.wait()
+    for runner in runners:
+        with suppress(psutil.NoSuchProcess):
+            runner.kill()
 
 
 def _wait_for(client: ollama.Client, server: subprocess.Popen[bytes]) -> None:

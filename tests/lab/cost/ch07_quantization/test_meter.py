@@ -9,12 +9,13 @@ import pynvml
 import pytest
 import torch
 
-from lab.cost.ch07_quantization import energy
+from lab.cost.ch07_quantization import energy, workload
 from lab.cost.ch07_quantization import meter as meter_module
 from lab.cost.ch07_quantization.meter import Reading, open_meter
 from lab.cost.ch07_quantization.workload import board_uuid, untrained_model, write_tokens
 from lab.kit.roster import SIZES, model_folder
 from shelf import Unavailable
+from shelf.recording.provenance import notes
 
 INPUTS = Path(__file__).parents[4] / "lab/cost/ch07_quantization/inputs"
 SHAPES = json.loads((INPUTS / "architectures.json").read_bytes())
@@ -111,6 +112,12 @@ def test_work_on_a_cpu_is_never_metered_on_a_gpu():
         board_uuid(CPU)
 
 
+def test_an_amd_card_is_never_metered_through_nvml(monkeypatch):
+    monkeypatch.setattr(torch.version, "hip", "7.1")
+    with pytest.raises(Unavailable, match="AMD"):
+        board_uuid(torch.device("cuda"))
+
+
 def test_the_lab_with_no_weights_recovers_the_boards_true_energy(board, monkeypatch, tmp_path):
     def offline(role):
         raise Unavailable("no network")
@@ -121,7 +128,7 @@ def test_the_lab_with_no_weights_recovers_the_boards_true_energy(board, monkeypa
     monkeypatch.setattr(energy, "choose_device", lambda: CPU)
     monkeypatch.setattr(energy, "board_uuid", lambda device: "GPU-0")
     monkeypatch.setattr(energy, "time", SimpleNamespace(sleep=lambda s: board.draw(IDLE_WATTS, s)))
-    monkeypatch.setattr(energy, "write_tokens", lambda _, n: board.draw(BUSY_WATTS, n * 0.01))
+    monkeypatch.setattr(workload, "write_tokens", lambda _, n: board.draw(BUSY_WATTS, n * 0.01))
     result = energy.measure(SimpleNamespace(input=lambda name: tmp_path / name))
     assert result["weights"].startswith("random weights")
     expected = {"idle_watts": 20, "busy_watts": 120, "seconds": 0.01, "joules": 1.2}
@@ -138,6 +145,16 @@ def test_a_model_that_wants_to_stop_still_writes_every_token():
     assert write_tokens(model, 6) == ids[1:]
     model.generation_config.eos_token_id = ids[1]
     assert len(write_tokens(model, 6)) == 6
+
+
+def test_the_fixed_cache_that_a_gpu_replays_writes_the_same_tokens(monkeypatch):
+    torch.manual_seed(0)
+    model = untrained_model(TINY, torch.float32, CPU)
+    monkeypatch.setitem(notes, "machine", {})
+    monkeypatch.setattr(workload, "can_replay", lambda device: True)
+    write = workload.warmed_up_writer(model, 8)
+    assert write() == write() == write_tokens(model, 8)
+    assert notes["machine"]["cuda_graphs"]
 
 
 @pytest.mark.parametrize("repository", SHAPES)

@@ -11,7 +11,6 @@ from lab.kit.generation.decoding import (
     continue_text,
     in_chat_template,
     next_logits,
-    prompt_ids,
 )
 from lab.kit.generation.sampling import draw
 from lab.kit.generation.softmax import softmax
@@ -96,7 +95,6 @@ def test_a_model_that_expects_a_start_token_gets_exactly_one(model, tokenizer):
     )
     expected = model(torch.tensor([[26, 3, 1, 2]])).logits[0, -1].numpy()
     for prompt in (PROMPT, in_chat_template(starting, PROMPT)):
-        assert prompt_ids(starting, prompt) == [26, 3, 1, 2]
         assert next_logits(model, starting, prompt) == pytest.approx(expected, abs=1e-5)
 
 

@@ -6,26 +6,44 @@ import socket
 import subprocess
 import sys
 import threading
+import tomllib
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModelForCausalLM
 
+from lab.kit import ollama_import
 from lab.kit.exams.questions import Question
 from lab.kit.models import load_model
 from lab.kit.ollama import client as asking
 from lab.kit.ollama.gguf_file import write_gguf
 from lab.kit.ollama.server import connect
-from lab.kit.ollama_import import import_folder
-from lab.kit.roster import model_folder
+from lab.kit.roster import PROJECT, model_folder
 from shelf import Unavailable
+from shelf.recording.provenance import notes
 
 QUESTION = Question("q", "Which is even?", ("1", "2", "3", "5"), 1)
 STOPPED = {"response": "", "done": True, "done_reason": "stop", "eval_count": 1}
+LEAVES_ITS_RUNNER = """
+import http.server, json, os, subprocess, sys
+
+runner = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(30)"])
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"models": [], "version": str(runner.pid)}).encode())
+
+host, port = os.environ["OLLAMA_HOST"].split(":")
+http.server.HTTPServer((host, int(port)), Handler).serve_forever()
+"""
 
 
 def listing(*pairs):
@@ -138,6 +156,34 @@ def test_no_ollama(monkeypatch, tmp_path):
         pass
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a script")
+def test_a_runner_that_its_server_leaves_behind_is_ended(monkeypatch, tmp_path):
+    """The stand-in dies at once when it is ended, as every program does on Windows."""
+    (tmp_path / "ollama").write_text(f"#!{sys.executable}\n{LEAVES_ITS_RUNNER}")
+    (tmp_path / "ollama").chmod(0o755)
+    monkeypatch.delenv("OLLAMA_HOST", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with connect():
+        runner = psutil.Process(int(notes["packages"]["ollama server"]))
+        assert runner.is_running()
+    with suppress(psutil.NoSuchProcess):
+        psutil.wait_procs([runner], timeout=1)
+        assert runner.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize("profile", ["default", "qwen"])
+def test_every_profile_names_a_sixteen_bit_control(profile):
+    entry = tomllib.loads((PROJECT.lab / "models.toml").read_text("utf-8"))[profile]["ollama"]
+    model, _, tag = asking.unquantized_name(entry).partition(":")
+    assert (model, tag[-2:]) == (entry["id"].partition(":")[0], "16")
+
+
+def test_no_quantizer_names_the_fix(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(Unavailable, match="llama-quantize .* install llama.cpp"):
+        ollama_import.main()
+
+
 def test_the_lab_imports_no_torch():
     code = "import sys, lab.cost.ch07_quantization.through_ollama; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[4])
@@ -184,7 +230,10 @@ def test_a_model_that_would_convert_wrongly_is_refused(tiny_folder, file, change
         write_gguf(tiny_folder, tiny_folder / "tiny.gguf")
 
 
-@pytest.mark.skipif(not shutil.which("ollama"), reason="Ollama is not installed")
+@pytest.mark.skipif(
+    not (shutil.which("ollama") and shutil.which("llama-quantize")),
+    reason="Ollama and llama.cpp are not both installed",
+)
 def test_a_real_server_agrees_with_torch(monkeypatch, tmp_path):
     monkeypatch.delenv("OLLAMA_HOST", raising=False)
     monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path))
@@ -194,7 +243,9 @@ def test_a_real_server_agrees_with_torch(monkeypatch, tmp_path):
     turn = [{"role": "user", "content": prompt}]
     chat = tokenizer.apply_chat_template(turn, add_generation_prompt=True, tokenize=False)
     with connect() as client:
-        import_folder(client, model_folder("small"), "small")
+        ollama_import.import_folder(client, model_folder("small"), "small", {"q4": "q4_K_M"})
+        assert asking.describe(client, "q4")["quantization"] == "Q4_K_M"
+        assert next(iter(asking.next_tokens(client, "q4", "One, two, three,"))) == " four"
         for text, raw in ((prompt, True), (chat, False)):
             listed = asking.next_tokens(client, "small", prompt, raw=raw)
             logits = model(tokenizer(text, return_tensors="pt").input_ids).logits[0, -1]

@@ -21,13 +21,8 @@ from lab.kit.stats.statistics import bootstrap, differences, mcnemar, two_by_two
 from lab.kit.training.scratch import scratch_file
 from lab.workshop.ch18_word_vectors.mlp import build_mlp, fit, probabilities
 from lab.workshop.ch18_word_vectors.subwords import tokenize, train_tokenizer
-from lab.workshop.ch18_word_vectors.word2vec import (
-    METHODS,
-    neighbours,
-    pool,
-    train_vectors,
-    without_each,
-)
+from lab.workshop.ch18_word_vectors.vector_table import neighbours, pool, without_each
+from lab.workshop.ch18_word_vectors.word2vec import METHODS, train_vectors
 from shelf import Lab
 
 TOKENS = 10_000
@@ -71,7 +66,7 @@ def train_mlp(vectors: Any, depth: int, training: Split, validation: Split) -> A
         (torch.tensor(pool(vectors, texts), device=device), torch.tensor(labels, device=device))
         for texts, labels in (training, validation)
     )
-    model = build_mlp(vectors.vector_size, HIDDEN, depth, len(TOPICS)).to(device)
+    model = build_mlp(vectors.width, HIDDEN, depth, len(TOPICS)).to(device)
     return model, fit(model, first, second, **TRAINING)
 
 
@@ -131,13 +126,13 @@ def measure(lab: Lab) -> dict[str, Any]:
     def attempt(vectors: Any, method: str, depth: int) -> tuple[dict[str, Any], Any, Any]:
         model, history = train_mlp(vectors, depth, training, validation)
         marks = classify(vectors, model, validation[0]).argmax(axis=1) == validation[1]
-        row = {"method": method, "width": vectors.vector_size, "depth": depth, "history": history}
+        row = {"method": method, "width": vectors.width, "depth": depth, "history": history}
         return row | accuracy(marks), vectors, model
 
     attempts, lists = [], {}
     for method, width in product(METHODS, WIDTHS):
         vectors = train_vectors(training[0], method, width, lab.seed(0), **WORD2VEC)
-        vectors.save(str(scratch_file(f"news-{method}-{width}.kv")))
+        vectors.save(scratch_file(f"news-{method}-{width}.npz"))
         lists[f"{method}_{width}"] = {word: neighbours(vectors, [word]) for word in NEIGHBOURS_OF}
         attempts += [attempt(vectors, method, depth) for depth in DEPTHS]
     chosen, vectors, model = max(attempts, key=lambda found: found[0]["accuracy"])

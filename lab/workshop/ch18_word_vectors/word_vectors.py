@@ -13,7 +13,8 @@ from lab.kit.datasets import acl_abstracts
 from lab.kit.retrieval.geometry import principal_components
 from lab.kit.training.scratch import scratch_file
 from lab.kit.training.word_splitting import plain_words
-from lab.workshop.ch18_word_vectors.word2vec import neighbours, train_vectors
+from lab.workshop.ch18_word_vectors.vector_table import VectorTable, cosines, neighbours
+from lab.workshop.ch18_word_vectors.word2vec import train_vectors
 from shelf import Lab
 
 WIDTH, WINDOW, EPOCHS = 100, 5, 5
@@ -46,20 +47,20 @@ PRECISION = {
 VARIES = ["runs", "shared_neighbours"]
 
 
-def against_nmt(vectors: Any) -> dict[str, Any]:
+def against_nmt(vectors: VectorTable) -> dict[str, Any]:
     """Each rival's cosine with "nmt", and its rank among all the other words."""
-    cosines = np.delete(vectors.most_similar("nmt", topn=None), vectors.key_to_index["nmt"])
+    found = cosines(vectors, ["nmt"])
     rivals = {
-        word: {"cosine": vectors.similarity("nmt", word), "rank": vectors.rank("nmt", word)}
+        word: {"cosine": found[word], "rank": list(found).index(word) + 1}
         for word in RIVALS
         if word in vectors
     }
-    return rivals | {"median_cosine": np.median(cosines)}
+    return rivals | {"median_cosine": np.median(list(found.values()))}
 
 
-def project(vectors: Any) -> dict[str, Any]:
+def project(vectors: VectorTable) -> dict[str, Any]:
     members = [(word, group) for group, words in GROUPS.items() for word in words]
-    places, shares = principal_components([vectors.get_vector(w, norm=True) for w, _ in members])
+    places, shares = principal_components([vectors.unit(word) for word, _ in members])
     points = [
         {"word": word, "group": group, "x": place[0], "y": place[1]}
         for (word, group), place in zip(members, places, strict=True)
@@ -78,7 +79,7 @@ def measure(lab: Lab) -> dict[str, Any]:
     def train(minimum: int, seed: int) -> dict[str, Any]:
         settings = {"window": WINDOW, "min_count": minimum, "epochs": EPOCHS}
         vectors = train_vectors(texts, "cbow", WIDTH, lab.seed(seed), **settings)
-        vectors.save(str(scratch_file(f"acl-minimum-{minimum}-seed-{seed}.kv")))
+        vectors.save(scratch_file(f"acl-minimum-{minimum}-seed-{seed}.npz"))
         return {
             "vocabulary": len(vectors),
             "nmt": against_nmt(vectors),

@@ -1,7 +1,8 @@
+import zlib
+
 import numpy as np
 import pytest
 import torch
-from gensim.models import KeyedVectors
 from torch.nn import functional
 
 from lab.kit.datasets import ag_news
@@ -9,41 +10,15 @@ from lab.kit.datasets.ag_news import Article
 from lab.workshop.ch18_word_vectors import news_classifier
 from lab.workshop.ch18_word_vectors.mlp import build_mlp, fit, train_epoch
 from lab.workshop.ch18_word_vectors.subwords import tokenize, train_tokenizer
-from lab.workshop.ch18_word_vectors.word2vec import neighbours, pool, train_vectors, without_each
+from lab.workshop.ch18_word_vectors.vector_table import VectorTable
 
 
-@pytest.fixture
-def vectors():
-    table = KeyedVectors(2)
-    table.add_vectors(["east", "north", "both", "south"], [[3, 0], [0, 1], [2, 2], [0, -1]])
-    return table
-
-
-def test_pooling_skips_missing_tokens_and_counts_repeats(vectors):
-    texts = [["east", "?", "north"], ["north", "east"], ["east", "east", "south"], ["?"], []]
-    expected = [[1.5, 0.5], [1.5, 0.5], [2, -1 / 3], [0, 0], [0, 0]]
-    np.testing.assert_allclose(pool(vectors, texts), expected)
-
-
-def test_neighbours_add_unit_vectors_and_leave_out_the_query(vectors):
-    assert neighbours(vectors, ["east"], ["south"]) == [
-        {"word": "both", "cosine": pytest.approx(1)},
-        {"word": "north", "cosine": pytest.approx(0.5**0.5)},
-    ]
-
-
-def test_one_occurrence_is_removed_at_a_time():
-    assert without_each(["a", "b", "a"]) == [["b", "a"], ["a", "a"], ["a", "b"]]
-
-
-def test_vectors_follow_the_seed_the_method_and_the_minimum_count():
-    texts = [["a", "b", "c"]] * 200 + [["once"]]
-    first, again, other = (
-        train_vectors(texts, method, 4, 0, min_count=2) for method in ("cbow", "cbow", "skipgram")
-    )
-    assert set(first.key_to_index) == {"a", "b", "c"}
-    assert np.array_equal(first.vectors, again.vectors)
-    assert not np.array_equal(first.vectors, other.vectors)
+def train_vectors(texts, method, width, seed, **settings):
+    """Stands in for gensim, which takes a second to start. Every text moves every vector."""
+    tokens = [token for text in texts for token in text]
+    words = sorted(set(tokens))
+    generator = np.random.default_rng([seed, zlib.crc32(" ".join([method, *tokens]).encode())])
+    return VectorTable(words, generator.normal(size=(len(words), width)))
 
 
 @pytest.mark.parametrize(
@@ -96,6 +71,7 @@ def test_the_test_set_reaches_neither_fitting_nor_choice(monkeypatch, tmp_path):
     parts = articles[:40], articles[40:60]
     monkeypatch.setattr(ag_news, "training_and_validation", lambda manifest: parts)
     monkeypatch.setattr(news_classifier, "scratch_file", tmp_path.joinpath)
+    monkeypatch.setattr(news_classifier, "train_vectors", train_vectors)
     monkeypatch.setattr(news_classifier, "WIDTHS", (4,))
     monkeypatch.setitem(news_classifier.TRAINING, "epochs", 2)
     results = []

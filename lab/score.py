@@ -13,6 +13,7 @@ from lab.kit.exams.report import compare, describe_bank
 from lab.kit.exams.report_tables import print_report
 from lab.kit.procedures import PROCEDURES
 from shelf import ShelfError, Unavailable
+from shelf.store.digests import digest_values
 from shelf.store.project import write_json
 
 # The scorer is tested to this tolerance in float32.
@@ -62,7 +63,9 @@ def main(
         }
         print_report(report)
         if out:
-            write_json(out, {"_meta": {"precision": LOGPROB_PRECISION}, **report})
+            # The digest lets `shelf check` tell if a value is edited afterwards.
+            meta = {"precision": LOGPROB_PRECISION, "digest": digest_values(report)}
+            write_json(out, {"_meta": meta, **report})
     except (BankError, OSError, ShelfError, Unavailable) as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from None

@@ -84,6 +84,26 @@ def test_two_models_from_bank_to_citable_file(bank, tmp_path):
     assert float(tolerance.amount) == 1e-3
 
 
+def test_a_saved_file_is_stale_once_a_value_is_edited(bank, tmp_path):
+    def check():
+        command = [sys.executable, "-m", "shelf", "check", tmp_path]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    (tmp_path / "book").mkdir()
+    (tmp_path / "book/_config.yml").write_text("sphinx: {extra_extensions: [shelf]}\n")
+    (tmp_path / "book/_toc.yml").write_text("format: jb-book\nroot: index\n")
+    (tmp_path / "book/index.md").write_text("# Home\n")
+    out = tmp_path / "lab" / "out" / "mine.json"
+    assert run(bank, "--procedure", "text", "--out", out, "--device", "cpu").exit_code == 0
+    assert check().returncode == 0
+    saved = json.loads(out.read_text(encoding="utf-8"))
+    saved["models"][0]["text"]["accuracy"] = 0.9
+    out.write_text(json.dumps(saved), encoding="utf-8")
+    done = check()
+    assert done.returncode == 1
+    assert "lab/out/mine.json:1: stale: its values were edited" in done.stdout + done.stderr
+
+
 def test_a_summary_has_interval_letters_and_topics():
     score = model_marked("one", [1, 0, 1, 0, 0])["letter"]
     assert (score["low"], score["high"]) == pytest.approx(proportion_confint(2, 5, method="wilson"))

@@ -25,6 +25,13 @@ SHOWN = 3
 # Float32 sums in another order move a coordinate by about 1e-6, and a projection a little more.
 PRECISION = {"pooling": 1e-4, "map": 1e-4}
 
+FINDINGS = """
+Pooled by hand, the sentence's vector is {pooling.with_mask:.2g} from the library's.
+Counting the padding puts it {pooling.without_mask:.2f} away.
+A flat map of {len(map.sentences)} sentences holds {sum(map.shares[0:2]):.0%} of their spread.
+On it, {map.same_neighbour} of them keep their nearest neighbour.
+"""
+
 
 def token_vectors(embedder: Embedder, batch: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The first sentence's row for each token, and its mask, which is 0 for padding."""

@@ -33,6 +33,14 @@ CONTRASTS = [("paraphrase", "not"), ("really", "not"), ("synonym", "antonym")]
 # Float32 sums in another order move a cosine by about 1e-6.
 PRECISION = {"models": 1e-4, "word_cosines": 1e-9, "probe": 1e-4}
 
+FINDINGS = """
+Mean cosine with the original sentence, by {models.embedder.name}:
+  a synonym put in: {models.embedder.changes.synonym.mean:.2f}
+  its opposite put in: {models.embedder.changes.antonym.mean:.2f}
+  a paraphrase that shares no word: {models.embedder.changes.paraphrase.mean:.2f}
+  an unrelated sentence: {models.embedder.unrelated.mean:.2f}
+"""
+
 
 def word_cosine(first: str, second: str) -> float:
     """The cosine between two vectors that count each word."""

@@ -39,6 +39,13 @@ PROBE_PASSAGES = ["You must be age 13 or older.", "We do not offer telephone sup
 # That can swap two neighbours in a ranking, which moves a rank by one.
 PRECISION = {"runs.*.questions": 1e-4, "runs.*.questions[*].rank": 1, "probe": 1e-4}
 
+FINDINGS = """
+Each run put {len(runs.windows.questions)} questions. The first question's answer came at rank
+  {runs.windows.questions[0].rank} of {runs.windows.pieces:,d} windows,
+  {runs.sections.questions[0].rank} of {runs.sections.pieces:,d} sections,
+  and {runs.reranked.questions[0].rank} after reranking.
+"""
+
 Texts = tuple[str, ...]
 
 

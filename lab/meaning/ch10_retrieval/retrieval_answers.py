@@ -22,6 +22,13 @@ WITH = "Passage: {passage}\n\nUse the passage. " + WITHOUT
 
 PRECISION = {"probe": 1e-4}
 
+FINDINGS = """
+The first of {len(questions)} questions: {questions[0].question}
+From memory: {questions[0].without:q}
+With the right section: {questions[0].known:q}
+With what the search returned: {questions[0].retrieved:q}
+"""
+
 
 @cache
 def reply(model: Any, tokenizer: Any, message: str) -> str:

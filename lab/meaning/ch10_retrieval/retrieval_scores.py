@@ -42,6 +42,14 @@ PRECISION = {
     "scifact": 0.0013,
 }
 
+FINDINGS = """
+Of {questions} questions, the first piece returned held the answer for
+  {runs.windows.hits} with windows,
+  {runs.sections.hits} with sections under their headings,
+  {runs.bm25.hits} with BM25,
+  and {runs.reranked.hits} after reranking.
+"""
+
 
 def estimate(values: Any) -> dict[str, float]:
     return {"mean": np.mean(values)} | bootstrap(values)._asdict()

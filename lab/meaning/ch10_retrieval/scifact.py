@@ -29,6 +29,13 @@ PROBE_ABSTRACTS = [
 # ranking. The costliest swap, of ranks 1 and 2, moves a mean over 300 claims by 0.37 / 300.
 PRECISION = {"systems.*.ndcg": 0.0013, "systems.*.ranks[*][*]": 1, "probe": 1e-4}
 
+FINDINGS = """
+nDCG at ten, for {claims} claims against {abstracts:,d} abstracts:
+  {systems.bm25.name}: {systems.bm25.ndcg:.3f}
+  {systems.embedder.name}: {systems.embedder.ndcg:.3f}
+  {systems.second_embedder.name}: {systems.second_embedder.ndcg:.3f}
+"""
+
 
 def cosines(lab: Lab, embedder: Embedder, claims: list[str], texts: list[str]) -> np.ndarray:
     """One row a claim and one column an abstract."""

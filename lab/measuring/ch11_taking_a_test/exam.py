@@ -26,6 +26,14 @@ PROBE_QUESTIONS = 3
 # In float32 the scorer is tested to this tolerance against two other ways of doing the same sums.
 PRECISION = {"small": 1e-3, "medium": 1e-3, "large": 1e-3, "probe": 1e-3}
 
+FINDINGS = """
+Each model answered {len(small.statistics)} statistics questions and {len(small.arc):,d} from ARC.
+The log-probability of the first question's first option is
+  {small.statistics[0].text.logprobs[0]:.2f} for {small.name},
+  {medium.statistics[0].text.logprobs[0]:.2f} for {medium.name},
+  and {large.statistics[0].text.logprobs[0]:.2f} for {large.name}.
+"""
+
 
 def sit(lab: Lab, role: str, banks: dict[str, list[Question]]) -> dict[str, Any]:
     """One model's answers. The model is let go on return, so two are never in memory together."""

@@ -38,6 +38,13 @@ PRECISION = {
     "**.letter_probability": "0.1%",
 }
 
+FINDINGS = """
+Accuracy on {arc.small.text.size:,d} ARC questions, where chance is {chance.text:.0%}:
+  small: {arc.small.letter.accuracy:.1%} by letter, {arc.small.text.accuracy:.1%} by text
+  medium: {arc.medium.letter.accuracy:.1%} by letter, {arc.medium.text.accuracy:.1%} by text
+  large: {arc.large.letter.accuracy:.1%} by letter, {arc.large.text.accuracy:.1%} by text
+"""
+
 
 def steadiness(items: Sequence[Item]) -> dict[str, float]:
     """When the options rotate, does the model follow an option or stay with a letter?"""

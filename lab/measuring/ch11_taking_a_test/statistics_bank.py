@@ -14,6 +14,11 @@ from shelf import Lab
 
 SECOND_READING = "statistics_bank_second_reading.csv"
 
+FINDINGS = """
+The bank has {size} questions. Its keys are {keys.A} A, {keys.B} B, {keys.C} C and {keys.D} D.
+The second reading, also a model's, agrees with {agreed} of them.
+"""
+
 
 def measure(lab: Lab) -> dict[str, Any]:
     questions = statistics_questions(lab)

@@ -32,6 +32,14 @@ PRECISION = {
     "coverage": 1e-6,
 }
 
+FINDINGS = """
+The small model's 95% Wilson interval is
+  {statistics.small.wilson.low:.1%} to {statistics.small.wilson.high:.1%} on the statistics bank,
+  and {arc.small.wilson.low:.1%} to {arc.small.wilson.high:.1%} on ARC.
+On short tests Wald's interval holds the truth {coverage.short.wald.mean:.1%} of the time,
+and Wilson's {coverage.short.wilson.mean:.1%}, averaged over true accuracies.
+"""
+
 
 def four_intervals(marks: NDArray, seed: int) -> dict[str, Any]:
     """One score, with each kind of interval around it."""

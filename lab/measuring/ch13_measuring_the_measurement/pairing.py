@@ -25,6 +25,13 @@ POWER_SIZES = [10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000]
 # Arithmetic on marks, which are exact (see the lab `marks`).
 PRECISION = {"*": 1e-9}
 
+FINDINGS = """
+Gaps in accuracy on ARC, with the exact McNemar test:
+  medium minus small: {arc.medium_small.gap:+.1%}, p = {arc.medium_small.p:.2g}
+  large minus medium: {arc.large_medium.gap:+.1%}, p = {arc.large_medium.p:.2g}
+A short test would find the first gap with power {power.medium_small.at_short:.1%}.
+"""
+
 
 def compare(first: NDArray, second: NDArray) -> dict[str, Any]:
     """The gap between two lists of marks, its errors, and the exact McNemar test."""

@@ -18,6 +18,13 @@ SUBJECT = "high_school_statistics"
 # Ratios of counts, with no model and nothing random in them.
 PRECISION = {"banks": 1e-9, "subjects": 1e-9}
 
+FINDINGS = """
+Always answering {banks.arc.best_letter} scores {banks.arc.constant:.1%} on our ARC sample.
+On {subjects[0].name:w} in MMLU, {subjects[0].best_letter} scores {subjects[0].constant:.1%}.
+The longest option scores {banks.mmlu.longest:.1%} on all of MMLU.
+Questions of our sample that ARC's training split repeats word for word: {overlap.same_question}.
+"""
+
 
 def by_length(question: Question, pick: Any) -> float:
     """The chance of being right by picking on length alone, with ties settled by lot."""

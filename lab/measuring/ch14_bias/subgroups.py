@@ -30,6 +30,13 @@ SEED = 0
 # Arithmetic on marks, which are exact (see the lab `marks`), and shuffles that the seed fixes.
 PRECISION = {"*": 1e-9}
 
+FINDINGS = """
+Of {len(search.tests)} tests of a source exam, {search.found_by_p} reach the 5% level.
+After Holm's correction the count is {search.found_by_holm}.
+With the sources shuffled, {search.false_alarms_by_p:.1%} of searches find something,
+and {search.false_alarms_by_holm:.1%} after the correction.
+"""
+
 
 def marks(items: Sequence[Item], rule: str = RULE) -> NDArray:
     return np.array([is_correct(item, rule) for item in items])

@@ -33,6 +33,13 @@ PRECISION = {
     "comparisons": 1e-9,
 }
 
+FINDINGS = """
+By the text procedure, of {bank.size} questions,
+  {models[0].name} got {models[0].text.right} right,
+  and {models[1].name} got {models[1].text.right}.
+The exact McNemar test gives p = {comparisons[0].text.p:.2g}.
+"""
+
 
 def measure(lab: Lab) -> dict[str, Any]:
     questions = read_bank(lab.input(BANK))

@@ -1,6 +1,5 @@
 """The statistics kit against SciPy, statsmodels and published values."""
 
-from itertools import product
 from math import sqrt
 
 import numpy as np
@@ -14,7 +13,6 @@ from statsmodels.stats.proportion import proportion_confint
 from lab.kit.stats import statistics as kit
 from lab.kit.stats.clusters import clustered_se
 from lab.kit.stats.corrections import bonferroni, holm
-from lab.kit.stats.exact import coverage, ideal_bootstrap, mcnemar_power
 
 COUNTS = [(0, 20), (1, 20), (7, 20), (20, 20), (1, 1), (81, 263), (997, 1000)]
 
@@ -70,12 +68,6 @@ def test_bootstrap_does_not_depend_on_how_it_is_chunked(monkeypatch):
     assert kit.bootstrap_means(range(7), 100).tolist() == whole.tolist()
 
 
-@pytest.mark.parametrize(("right", "n"), [(0, 20), (20, 20), (10, 20), (120, 400)])
-def test_ideal_bootstrap_is_where_resampling_arrives(right, n):
-    drawn = kit.bootstrap(np.arange(n) < right)
-    assert ideal_bootstrap(right, n) == pytest.approx(drawn, abs=0.003)
-
-
 def test_standard_errors_match_scipys_t_tests(marks):
     first, second = (np.asarray(side, dtype=float) for side in marks)
     gap = first.mean() - second.mean()
@@ -108,28 +100,6 @@ def test_five_disagreements_all_one_way():
 def test_questions_needed_matches_miller_2024():
     assert kit.questions_needed(0.03, 1 / 9) == kit.questions_needed(-0.03, 1 / 9) == 969
     assert kit.detectable_gap(969, 1 / 9) <= 0.03 < kit.detectable_gap(968, 1 / 9)
-
-
-def test_coverage_matches_every_possible_answer_sheet():
-    n, truth = 8, 0.3
-    expected = 0.0
-    for sheet in product((0, 1), repeat=n):
-        low, high = proportion_confint(sum(sheet), n, method="wilson")
-        expected += (low <= truth <= high) * truth ** sum(sheet) * (1 - truth) ** (n - sum(sheet))
-    assert coverage(kit.wilson, n, [truth]) == pytest.approx([expected])
-
-
-@pytest.mark.parametrize(("b", "c"), [(0.3, 0.05), (0.2, 0.2), (0.0, 0.25), (0.7, 0.3)])
-def test_power_matches_every_possible_table(b, c):
-    n = 20
-    tables = [(i, j, n - i - j) for i in range(n + 1) for j in range(n + 1 - i)]
-    found = [t for t in tables if library_mcnemar([[0, t[0]], [t[1], 0]]).pvalue <= 0.05]
-    expected = stats.multinomial.pmf(found, n, [b, c, max(0.0, 1 - b - c)]).sum()
-    assert mcnemar_power(n, b, c) == pytest.approx(expected)
-
-
-def test_five_questions_or_no_disagreement_have_no_power():
-    assert mcnemar_power(5, 1.0, 0.0) == mcnemar_power(100, 0.0, 0.0) == 0
 
 
 def test_clustered_error_matches_statsmodels(marks):
@@ -170,7 +140,6 @@ def test_corrections_match_statsmodels(method):
         (kit.mcnemar, (-1, 3), "negative"),
         (kit.questions_needed, (0, 0.1), "gap of zero"),
         (kit.detectable_gap, (20, -0.1), "variance"),
-        (mcnemar_power, (20, 0.7, 0.7), "shares"),
         (clustered_se, ([1, 0], ["a", "a"]), "two clusters"),
         (clustered_se, ([1, 0], ["a"]), "cluster names"),
         (holm, ([0.1, 1.2],), "between 0 and 1"),

@@ -1,4 +1,3 @@
-import json
 import math
 import random
 from statistics import mean
@@ -7,8 +6,9 @@ import numpy as np
 import pytest
 import pytrec_eval
 
+from lab.kit.datasets.scifact import Claim
 from lab.kit.retrieval.ranking import best_first, first_hit, ndcg, reciprocal_rank
-from lab.kit.roster import PROJECT
+from lab.meaning.ch10_retrieval import scifact
 from lab.meaning.ch10_retrieval.keywords import bm25_scores, keywords
 
 
@@ -25,26 +25,30 @@ def test_metrics_agree_with_trec_eval():
     documents = [f"d{i}" for i in range(30)]
     rankings = [generator.sample(documents, generator.randint(1, 30)) for _ in range(200)]
     relevant = [generator.sample(documents, generator.randint(1, 14)) for _ in rankings]
-    assert list(map(ndcg, rankings, relevant)) == pytest.approx(
-        trec_eval(rankings, relevant, "ndcg_cut_10")
-    )
+    ranks = [
+        [first_hit(ranking, [answer]) or len(documents) for answer in right]
+        for ranking, right in zip(rankings, relevant, strict=True)
+    ]
+    assert list(map(ndcg, ranks)) == pytest.approx(trec_eval(rankings, relevant, "ndcg_cut_10"))
     assert [reciprocal_rank(rank) for rank in map(first_hit, rankings, relevant)] == pytest.approx(
         trec_eval([ranking[:10] for ranking in rankings], relevant, "recip_rank")
     )
 
 
-@pytest.mark.parametrize("system", ["bm25", "embedder", "second_embedder"])
-def test_the_recorded_scifact_scores_are_trec_evals(system):
-    result = json.loads((PROJECT.lab / "out" / "scifact.json").read_text(encoding="utf-8"))
-    rankings = [ranking.split() for ranking in result["systems"][system]["rankings"]]
-    scores = trec_eval(rankings, [ids.split() for ids in result["relevant"]], "ndcg_cut_10")
-    assert len(scores) == 300
-    assert result["systems"][system]["ndcg"] == pytest.approx(mean(scores))
+def test_scifact_is_marked_as_trec_eval_marks_it():
+    generator = np.random.default_rng(0)
+    ids = [f"d{i}" for i in range(30)]
+    relevant = [generator.choice(ids, 1 + i % 4, replace=False).tolist() for i in range(50)]
+    claims = [Claim(str(i), "", tuple(right)) for i, right in enumerate(relevant)]
+    scores = generator.random((len(claims), len(ids)))
+    rankings = [[ids[column] for column in np.argsort(-row)] for row in scores]
+    expected = mean(trec_eval(rankings, relevant, "ndcg_cut_10"))
+    assert scifact.mark(scores, ids, claims)["ndcg"] == pytest.approx(expected)
 
 
 def test_a_query_with_no_right_answer_is_refused():
     with pytest.raises(ValueError, match="at least one right answer"):
-        ndcg(["a"], [])
+        ndcg([])
 
 
 def test_ties_go_to_the_earlier_piece():

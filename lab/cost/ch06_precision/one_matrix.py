@@ -27,6 +27,14 @@ EXAMPLE_BITS = 4
 # Rounding is fixed by the floating-point standard, and means are taken in float64.
 PRECISION = {"matrix": 1e-9, "formats": "0.000001%", "sum": 1e-9, "errors": 1e-9, "example": 1e-9}
 
+FINDINGS = """
+A sum of {sum.terms} terms is exactly {sum.exact:.4f}.
+In {sum.orders} orders, BF16 gives from {formats.bf16.shuffled.low:.4f} to \
+{formats.bf16.shuffled.high:.4f}.
+Four bits move a weight by {errors.bits_4.single.mean:.3f} on average with one scale,
+and by {errors.bits_4.grouped.mean:.3f} with a scale for each group.
+"""
+
 
 def take_apart(form: Format, value: float) -> dict[str, Any]:
     sign, exponent, fraction = form.fields(value)

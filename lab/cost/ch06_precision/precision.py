@@ -66,11 +66,23 @@ PRECISION = {
     "comparisons.bf16.answers.flips": 2,
     "comparisons.fp16.answers.right_after": 2,
     "comparisons.bf16.answers.right_after": 2,
+    "comparisons.bf16_batch.answers.flips": 2,
+    "comparisons.bf16_batch.answers.right_before": 2,
+    "comparisons.bf16_batch.answers.right_after": 2,
     "leads": 1e-3,
     "logit_range": 1e-3,
     "probe": 1e-3,
 }
-VARIES = ["comparisons"]
+# Which answers flip is this processor's own. How many is held to the precisions above.
+VARIES = ["comparisons.*.answers.flipped"]
+
+FINDINGS = """
+The largest move in an option's score, and the answers flipped of {questions}:
+FP32, alone for batched: {comparisons.batch.answers.largest_move:.2g} and \
+{comparisons.batch.answers.flips}.
+FP16 for FP32: {comparisons.fp16.answers.largest_move:.2g} and {comparisons.fp16.answers.flips}.
+BF16 for FP32: {comparisons.bf16.answers.largest_move:.2g} and {comparisons.bf16.answers.flips}.
+"""
 
 
 def load_under(setting: Setting) -> tuple[Any, Any]:

@@ -30,6 +30,13 @@ IDLE_SECONDS = 3
 PRECISION = {"models": "30%"}
 VARIES = ["models", "method", "weights"]
 
+FINDINGS = """
+Median joules a token on the board, by its {method}, with {weights}:
+Small: {models.small.joules.median:.2g}.
+Medium: {models.medium.joules.median:.2g}.
+Large: {models.large.joules.median:.2g}.
+"""
+
 
 def have_weights() -> bool:
     try:

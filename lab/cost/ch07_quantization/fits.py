@@ -34,6 +34,13 @@ PRECISION = {
     "four_bits.statistics.quantized.right": 1,
 }
 
+FINDINGS = """
+Does it fit in {card_bytes / 1e9:.0f} GB, and what does it score by option text?
+Small, FP32: {memory.small_fp32.fits}, {sizes.small.text.value:.1%}.
+Medium, FP32: {memory.medium_fp32.fits}, {sizes.medium.text.value:.1%}.
+Large, FP32: {memory.large_fp32.fits}, {sizes.large.text.value:.1%}.
+"""
+
 
 def cache_bytes_a_token(role: str) -> int:
     """Every layer keeps two lists of numbers, a key and a value, for each token."""

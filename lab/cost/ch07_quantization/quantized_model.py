@@ -27,8 +27,13 @@ PROBE_TEXT = "A model with fewer bits is a smaller model, but is it the same mod
 
 # The codes are the same everywhere. What moves is float32 arithmetic (see the lab `precision`).
 PRECISION = {"**.losses": 1e-3, "probe": 1e-3}
-# Among thousands of choices, one may be a tie close enough for another processor to flip.
-VARIES = ["**.choices"]
+
+FINDINGS = """
+The original takes {copies.original.bytes / 1e6:.0f} MB, and its loss is \
+{mean(copies.original.losses[*]):.2f}.
+Four bits in groups take {copies.grouped_4.bytes / 1e6:.0f} MB,
+and the loss is {mean(copies.grouped_4.losses[*]):.2f}.
+"""
 
 
 def examine(passages: list[list[int]], questions: list[Question], scheme: dict[str, Any]) -> Any:

@@ -25,6 +25,13 @@ PRECISION = {
     "copies.*.changed": 1,
 }
 
+FINDINGS = """
+The original's perplexity is {copies.original.perplexity:.1f},
+and it gets {copies.original.accuracy.value:.1%} of {questions} questions right.
+Four bits in groups multiply the perplexity by {copies.grouped_4.ratio.value:.2f},
+and get {copies.grouped_4.accuracy.value:.1%} right.
+"""
+
 
 def marks(choices: str, key: str) -> list[bool]:
     return [choice == answer for choice, answer in zip(choices, key, strict=True)]

@@ -53,14 +53,15 @@ PRECISION = {
     "arc.right_by_letter": 4,
     "probe": 0.05,
 }
-# Tokens in a near-tie can swap places, and a letter can drop off the end of the list.
-VARIES = [
-    "**.write",
-    "quantized.raw",
-    "quantized.chat",
-    "**.logprobs",
-    "**.letters_unlisted",
-]
+# Beside the clock: tokens closer than their precision can swap places in a list.
+VARIES = ["**.write", "quantized.raw[*].token", "quantized.chat[*].token"]
+
+FINDINGS = """
+{quantized.name} takes {quantized.bytes / 1e9:.2f} GB, or {quantized.bits_a_weight:.1f} bits a \
+weight.
+It writes {1 / quantized.write.median:.2g} tokens a second.
+By letter, it gets {arc.right_by_letter} of {arc.questions} ARC-Easy questions right.
+"""
 
 
 def likeliest(client: ollama.Client, name: str, *, raw: bool) -> list[dict[str, Any]]:

@@ -33,6 +33,13 @@ PROBE_TOKENS = 2
 PRECISION = {"models": "30%", "models.*.*.*.high": "100%", "models.*.*.*.runs[*]": "100%"}
 VARIES = ["models.*.*.write", "models.*.*.read"]
 
+FINDINGS = """
+Median seconds to write a token in FP32, and to read one:
+Small: {models.small.fp32.write.median:.2g} and {models.small.fp32.read.median:.2g}.
+Medium: {models.medium.fp32.write.median:.2g} and {models.medium.fp32.read.median:.2g}.
+Large: {models.large.fp32.write.median:.2g} and {models.large.fp32.read.median:.2g}.
+"""
+
 
 def device_for_all() -> str:
     """One device for every model, or the times would compare devices and not sizes."""

@@ -37,6 +37,12 @@ PRECISION = {
 }
 VARIES = ["load_seconds", "tokens_per_second"]
 
+FINDINGS = """
+{model.name} has {parameters:,d} parameters, in {bytes.weights / 1e6:.0f} MB of weights.
+After {prompt:q} it writes {opening.text:q}.
+It loads in {load_seconds.median:.2g} s, and writes {tokens_per_second.median:.2g} tokens a second.
+"""
+
 
 def time_loading() -> float:
     started = time.perf_counter()

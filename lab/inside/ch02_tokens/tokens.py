@@ -32,6 +32,13 @@ TRACED_WORD = " Paris"
 OTHER_FAMILY = "encoder_decoder"
 SPACE = "Ġ"  # How a byte-level tokenizer's file writes a space.
 
+FINDINGS = """
+{prompt.text:q} is {prompt.tokens} tokens: {prompt.pieces:q}.
+One sentence takes {languages.English.tokens} tokens in English, and {languages.Hindi.tokens} in \
+Hindi.
+The tokenizer has {tables.small.tokens:,d} tokens, {real.merges:,d} of them made by merges.
+"""
+
 
 def read(role: str, file: str) -> Any:
     return json.loads((model_folder(role, weights=False) / file).read_text(encoding="utf-8"))

@@ -25,6 +25,13 @@ FAR = 4  # A weight this many standard deviations from the mean counts as far ou
 # The weights are read, not computed, and float64 sums over them agree to far better than this.
 PRECISION = {"matrix": 1e-9}
 
+FINDINGS = """
+The small model's files hold {models.small.total:,d} parameters.
+Its config gives {models.small.derived_total:,d}.
+The table holds {models.small.counted.table / models.small.total:.0%} of them,
+and {models.large.counted.table / models.large.total:.0%} in the large model.
+"""
+
 
 def count(role: str) -> dict[str, Any]:
     folder = model_folder(role)

@@ -35,6 +35,13 @@ PRECISION = {
     "formats": 1e-9,  # Fixed by the floating-point standard.
 }
 
+FINDINGS = """
+After {prompt:q}, the small model's likeliest token is {top[0].token:q}, with \
+{top[0].probability:.1%}.
+The large model gives Paris {models.large.raw.answer_probability:.1%} after the same words,
+and {models.large.chat.answer_probability:.1%} when they are in its chat template.
+"""
+
 
 def top_tokens(tokenizer: Any, logits: Floats) -> list[dict[str, Any]]:
     probabilities = softmax(logits)

@@ -51,6 +51,13 @@ PRECISION = {
 # The last digits of a logit can move a pin to the next token, and all that follows then differs.
 VARIES = ["rules"]
 
+FINDINGS = """
+At T = {rows[0].temperature:.2f}, {tokens[0]:q} has {rows[0].probabilities[0]:.1%};
+at T = {rows[4].temperature:.2f}, it has {rows[4].probabilities[0]:.1%}.
+The entropy goes from {rows[0].entropy:.2f} bits to {rows[4].entropy:.2f}.
+Greedy decoding writes {greedy.text:q}.
+"""
+
 
 @dataclass(frozen=True)
 class Rule:

@@ -2,14 +2,11 @@
 
 import random
 from collections.abc import Hashable, Iterable, Sequence, Sized
-from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
 from lab.kit.stats.clusters import clustered_se
 from lab.kit.stats.statistics import critical_z, differences
-
-Item = TypeVar("Item", bound=Hashable)
 
 
 def split_distinct[Item: Hashable](

@@ -23,9 +23,7 @@ SENTENCES = [
     "A café opens in Zürich.",
 ]
 
-# Ratios of exact counts. WordPiece's trainer breaks ties in an order that changes with each run.
-PRECISION = {"kinds": 1e-9}
-VARIES = ["kinds.wordpiece"]
+PRECISION = {"kinds": 1e-9}  # Ratios of exact counts.
 
 
 def describe(kind: str, training: list[str], validation: list[str]) -> dict[str, Any]:

@@ -42,7 +42,8 @@ def cosines(
     vectors: VectorTable, plus: Sequence[str], minus: Sequence[str] = ()
 ) -> dict[str, float]:
     """Each token's cosine with a sum of unit vectors, highest first, without the query's own."""
-    query = sum(map(vectors.unit, plus)) - sum(map(vectors.unit, minus))
+    terms = [vectors.unit(word) for word in plus] + [-vectors.unit(word) for word in minus]
+    query = np.sum(terms, axis=0)
     if not np.any(query):
         raise ValueError(f"{list(plus)} minus {list(minus)} is zero, which has no direction")
     found = vectors.rows @ query / (np.linalg.norm(vectors.rows, axis=1) * np.linalg.norm(query))

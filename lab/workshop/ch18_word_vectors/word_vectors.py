@@ -12,6 +12,7 @@ import numpy as np
 from lab.kit.datasets import acl_abstracts
 from lab.kit.retrieval.geometry import principal_components
 from lab.kit.training.scratch import scratch_file
+from lab.kit.training.seeds import spread_over
 from lab.kit.training.word_splitting import plain_words
 from lab.workshop.ch18_word_vectors.vector_table import VectorTable, cosines, neighbours
 from lab.workshop.ch18_word_vectors.word2vec import train_vectors
@@ -44,7 +45,6 @@ PRECISION = {
     "runs.*[*].projection.points": 0.3,
     "probe": 1e-4,  # It moved by 1e-7 under another CPU instruction set.
 }
-VARIES = ["runs", "shared_neighbours"]
 
 
 def against_nmt(vectors: VectorTable) -> dict[str, Any]:
@@ -99,6 +99,7 @@ def measure(lab: Lab) -> dict[str, Any]:
         "distinct_words": len(counts),
         "counts": {word: counts[word] for word in ("nmt", *RIVALS)},
         "runs": runs,
+        "spread": {name: spread_over(seeded) for name, seeded in runs.items()},
         "shared_neighbours": {name: len(first[name] & second[name]) for name in QUERIES},
     }
 

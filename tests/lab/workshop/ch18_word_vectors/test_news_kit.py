@@ -34,6 +34,15 @@ def test_each_tokenizer_has_its_own_rule_for_unknown_words(kind, expected):
     assert tokenize(tokenizer, ["Cats catz"]) == [expected]
 
 
+@pytest.mark.parametrize("kind", ["words", "bpe", "wordpiece"])
+def test_a_tokenizer_is_the_same_every_time_though_its_counts_tie(kind):
+    generator = np.random.default_rng(0)
+    texts = ["".join(generator.choice(list("abcdefghijklmnop "), 30)) for _ in range(20)]
+    first, *others = (train_tokenizer(kind, texts, 60) for _ in range(4))
+    assert all(other.get_vocab() == first.get_vocab() for other in others)
+    assert "##a" not in tokenize(first, ["##a"])[0]
+
+
 def test_the_epoch_loss_is_weighted_by_batch_size():
     torch.manual_seed(0)
     model, inputs, labels = build_mlp(3, 8, 2, 4), torch.randn(11, 3) * 9, torch.randint(4, (11,))
@@ -73,7 +82,7 @@ def test_the_test_set_reaches_neither_fitting_nor_choice(monkeypatch, tmp_path):
     monkeypatch.setattr(news_classifier, "scratch_file", tmp_path.joinpath)
     monkeypatch.setattr(news_classifier, "train_vectors", train_vectors)
     monkeypatch.setattr(news_classifier, "WIDTHS", (4,))
-    monkeypatch.setitem(news_classifier.TRAINING, "epochs", 2)
+    monkeypatch.setitem(news_classifier.MLP, "epochs", 2)
     results = []
     for test in (articles[60:], [Article(f"new {text}", 3 - y) for text, y in articles[60:]]):
         monkeypatch.setattr(ag_news, "official_test", test.copy)
@@ -87,7 +96,7 @@ def test_the_test_set_reaches_neither_fitting_nor_choice(monkeypatch, tmp_path):
 def test_each_fold_is_scored_by_a_recipe_that_never_saw_it(monkeypatch):
     articles = [Article(f"topic{n % 4} " * 5 + f"story{n}", n % 4) for n in range(32)]
     training, validation, rounds = articles[8:], articles[:8], []
-    train_mlp = news_classifier.train_mlp
+    train_classifier = news_classifier.train_classifier
 
     def watched_tokenizer(kind, texts, size):
         rounds.append({"tokenizer": set(texts)})
@@ -97,13 +106,13 @@ def test_each_fold_is_scored_by_a_recipe_that_never_saw_it(monkeypatch):
         rounds[-1]["vectors"] = texts
         return train_vectors(texts, *settings, **options)
 
-    def watched_mlp(vectors, depth, kept, fold):
+    def watched_mlp(vectors, depth, kept, fold, **settings):
         rounds[-1] |= {"kept": kept[0], "fold": fold[0]}
-        return train_mlp(vectors, depth, kept, fold)
+        return train_classifier(vectors, depth, kept, fold, **settings)
 
     monkeypatch.setattr(news_classifier, "train_tokenizer", watched_tokenizer)
     monkeypatch.setattr(news_classifier, "train_vectors", watched_vectors)
-    monkeypatch.setattr(news_classifier, "train_mlp", watched_mlp)
+    monkeypatch.setattr(news_classifier, "train_classifier", watched_mlp)
     recipe = {"method": "skipgram", "width": 8, "depth": 1}
     scores = news_classifier.score_other_folds(training, validation, recipe, seed=0)
 

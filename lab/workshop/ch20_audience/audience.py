@@ -1,6 +1,6 @@
 """Did fine-tuning make the answers better for their audience?
 
-This joins both models' outputs to the blind, model-labelled judgements in `lab/inputs`. A text
+This joins both models' outputs to the blind, model-labelled judgements in `inputs`. A text
 that has no judgement is reported as unjudged, and goes on a shuffled sheet in `lab/scratch`:
 fill that in, and append it to the judgements.
 """
@@ -9,6 +9,7 @@ from statistics import mean
 from typing import Any
 
 from lab.kit.stats.statistics import bootstrap, differences
+from lab.kit.training.scratch import scratch_file
 from lab.workshop.ch20_audience import judging
 from lab.workshop.ch20_audience.audience_task import LEVELS, Example, json_lines, read_cases
 from lab.workshop.ch20_audience.readability import count, reading_grade
@@ -109,8 +110,7 @@ def measure(lab: Lab) -> dict[str, Any]:
         for case, output in zip(cases, outputs, strict=True)
     }
     if unjudged := keys - judgements.keys():
-        sheet = lab.project.lab / "scratch" / "audience_sheet.jsonl"
-        sheet.parent.mkdir(exist_ok=True)
+        sheet = scratch_file("audience_sheet.jsonl")
         sheet.write_text(judging.blind_sheet(unjudged), encoding="utf-8")
     return {
         "texts": len(keys),

@@ -1,28 +1,33 @@
 """Can a four-bit encoder-decoder learn the same task, and does the adapters' rank matter?
 
-The protocol is that of `audience_causal`. This model is cheap to train, so we then change one
-setting at a time. Those runs are compared on the validation questions and never see the test.
+The experiment is that of `audience_causal`, on another model. This one is cheap to train, so we
+then change one setting at a time. Those runs are compared on validation, and never see the test.
 """
 
 from dataclasses import replace
 from typing import Any
 
-from lab.kit.datasets import dolly
-from lab.workshop.ch20_audience.adapters import Recipe, fine_tune, load_adaptable
-from lab.workshop.ch20_audience.audience_task import Example, load_splits
-from lab.workshop.ch20_audience.audience_trial import base_bytes, first_step, run_trial
+from lab.kit.training.seeds import spread_over
+from lab.workshop.ch20_audience import audience_causal
+from lab.workshop.ch20_audience.audience_causal import (
+    first_step,
+    read_splits,
+    train_and_test,
+    train_only,
+)
 from shelf import Lab
 
 # T5's names. The first four occur in the encoder, in the decoder and in the attention between them.
 TARGETS = ("q", "k", "v", "o", "wi_0", "wi_1", "wo")
-RECIPE = Recipe("encoder_decoder", TARGETS, learning_rate=2e-3, epochs=3)
+RECIPE = replace(
+    audience_causal.RECIPE, role="encoder_decoder", targets=TARGETS, learning_rate=2e-3, epochs=3
+)
 CHANGES = {
     "another seed": replace(RECIPE, seed=1),
     "rank 1": replace(RECIPE, rank=1),
     "rank 32": replace(RECIPE, rank=32),
     "16-bit base": replace(RECIPE, four_bit=False),
 }
-REPLY_TOKENS = 60
 
 # Float32 in place of bfloat16 moved the probe's mean loss by 0.03. Another seed moved the mean
 # validation loss by up to 0.02 and one answer's by up to 0.19. The probe is in float32, with a
@@ -40,21 +45,16 @@ PRECISION = {
     "peak_bytes": "30%",
     "probe": 0.01,
 }
-VARIES = ["seconds", "processor_seconds", "peak_bytes", "outputs", "**.steps"]
-
-
-def train_only(recipe: Recipe, splits: dict[str, list[Example]]) -> dict[str, Any]:
-    model, tokenizer = load_adaptable(recipe)
-    training = fine_tune(model, tokenizer, recipe, splits["train"], splits["validation"])
-    return {"recipe": recipe, "base_bytes": base_bytes(model), "training": training}
+VARIES = ["seconds", "processor_seconds", "peak_bytes"]
 
 
 def measure(lab: Lab) -> dict[str, Any]:
-    answers, cases = lab.input("audience_answers.jsonl"), lab.input("audience_cases.jsonl")
-    splits = load_splits(answers, cases, dolly.open_questions())
-    trial = run_trial(RECIPE, splits, REPLY_TOKENS)  # First, so that its peak memory is its own.
-    changed = lab.each("changes", CHANGES, lambda name: train_only(CHANGES[name], splits))
-    return trial | {"changes": dict(zip(CHANGES, changed, strict=True))}
+    splits = read_splits(lab)
+    trial = train_and_test(RECIPE, splits)  # First, so that its peak memory is its own.
+    runs = lab.each("changes", CHANGES, lambda name: train_only(CHANGES[name], splits))
+    changes = dict(zip(CHANGES, runs, strict=True))
+    spread = spread_over([trial["training"], changes["another seed"]["training"]])
+    return trial | {"changes": changes, "spread": spread}
 
 
 def probe(lab: Lab) -> dict[str, Any]:

@@ -50,11 +50,34 @@ def whole_names(names: Sequence[str]) -> Windows:
     return Windows(names, max(map(len, names)) + 1)
 
 
+class StackedLSTM(nn.Module):
+    """What `nn.LSTM(..., layers, dropout=dropout, batch_first=True)` computes, a layer at a time.
+
+    On Apple's GPUs, some versions of torch leave that built-in dropout out of the gradients
+    (pytorch#190056), or leave it on in evaluation (pytorch#180744).
+    """
+
+    def __init__(self, inputs: int, width: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        sizes = [inputs] + [width] * (layers - 1)
+        self.layers = nn.ModuleList(nn.LSTM(size, width) for size in sizes)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, rows: torch.Tensor, state: State | None = None) -> tuple[torch.Tensor, State]:
+        steps, states = rows.transpose(0, 1), []  # An nn.LSTM reads (place, window, features).
+        for i, layer in enumerate(self.layers):
+            before = (state[0][i : i + 1], state[1][i : i + 1]) if state else None
+            steps, after = layer(self.dropout(steps) if i else steps, before)
+            states.append(after)
+        h, c = map(torch.cat, zip(*states, strict=True))
+        return steps.transpose(0, 1), (h, c)
+
+
 class CharLSTM(nn.Module):
     def __init__(self, width: int = 256, layers: int = 2, dropout: float = 0.5) -> None:
         super().__init__()
-        # nn.LSTM drops out between its layers only, so the last layer's output has its own.
-        self.lstm = nn.LSTM(len(ALPHABET), width, layers, dropout=dropout, batch_first=True)
+        # The stack drops out between its layers only, so the last layer's output has its own.
+        self.lstm = StackedLSTM(len(ALPHABET), width, layers, dropout)
         self.dropout = nn.Dropout(dropout)
         self.head = nn.Linear(width, len(ALPHABET))
 

@@ -17,6 +17,7 @@ from lab.kit.devices import choose_device
 from lab.kit.training.held_out import loss_gap, split_distinct
 from lab.kit.training.ngrams import Ngrams
 from lab.kit.training.scratch import scratch_file
+from lab.kit.training.seeds import spread_over
 from lab.workshop.ch21_lstm.char_lstm import (
     ALPHABET,
     STOP,
@@ -62,7 +63,7 @@ PRECISION = {
     "real_names": 1e-9,
     "probe": 1e-4,  # Float32 rounding; it did not move under another CPU instruction set.
 }
-VARIES = ["runs"]
+VARIES = ["runs[*].rules.*.first", "runs[*].prefixes.*.sampled"]
 
 
 def train(model: CharLSTM, training: Windows, validation: Windows) -> dict[str, Any]:
@@ -137,6 +138,7 @@ def measure(lab: Lab) -> dict[str, Any]:
         result["mistakes"] = mistakes(model, whole_names(validation))
         return result | writing(model, training, seed)
 
+    runs = lab.each("training", SEEDS, run)
     stops = (windows.targets == ALPHABET.index(STOP)).sum(dim=0)
     return {
         "settings": {"batch": BATCH, "epochs": EPOCHS, "names": NAMES, "limit": LIMIT},
@@ -151,7 +153,8 @@ def measure(lab: Lab) -> dict[str, Any]:
             "letters_alone": np.mean(counting_losses(counters[0], test)),
         },
         "real_names": describe_names([name + STOP for name in validation], set(training)),
-        "runs": lab.each("training", SEEDS, run),
+        "runs": runs,
+        "spread": spread_over(runs),
     }
 
 

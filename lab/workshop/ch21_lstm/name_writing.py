@@ -9,7 +9,7 @@ import torch
 
 from lab.kit.generation.sampling import draw, keep_top_k
 from lab.kit.generation.softmax import softmax
-from lab.kit.stats.statistics import wilson
+from lab.kit.stats.statistics import accuracy
 from lab.workshop.ch21_lstm.char_lstm import ALPHABET, START, STOP, CharLSTM, encode
 
 # One to four letters, three times running.
@@ -50,14 +50,16 @@ def write_names(
 def describe_names(written: Sequence[str], training: Collection[str]) -> dict[str, Any]:
     """Shares of the names written. One is new if it finished and is not a training name."""
     names = [name.removesuffix(STOP) for name in written]
-    finished = [name.removesuffix(STOP) for name in written if name.endswith(STOP)]
-    new = sum(name not in training for name in finished)
+    finished = [name.endswith(STOP) for name in written]
+    new = accuracy(
+        [end and name not in training for name, end in zip(names, finished, strict=True)]
+    )
     return {
-        "new": new / len(names),
-        "new_interval": wilson(new, len(names))._asdict(),
+        "new": new["accuracy"],
+        "new_interval": {"low": new["low"], "high": new["high"]},
         "distinct": len(set(names)) / len(names),
         "saurus": np.mean([name.endswith("saurus") for name in names]),
-        "unfinished": 1 - len(finished) / len(names),
+        "unfinished": 1 - sum(finished) / len(names),
         "stutters": np.mean([bool(_STUTTER.search(name)) for name in names]),
         "stray_mark": np.mean([START in name for name in names]),
         "length": np.mean([len(name) for name in names]),

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +10,7 @@ from lab.workshop.ch21_lstm.char_lstm import (
     ALPHABET,
     IGNORED,
     CharLSTM,
+    StackedLSTM,
     Windows,
     encode,
     evaluate,
@@ -44,6 +47,22 @@ def test_windows_stay_inside_one_name_and_targets_are_one_step_on():
         ("tegosaurus", "egosaurus>"),
         ("<mei>>>>>>", "mei>______"),
     ]
+
+
+@pytest.mark.parametrize("layers", [2, 3])
+def test_the_stack_gives_the_library_s_outputs_and_gradients_with_dropout_on(layers):
+    found = []
+    for kind in (StackedLSTM, partial(torch.nn.LSTM, batch_first=True)):
+        torch.manual_seed(0)
+        lstm = kind(5, 8, layers, dropout=0.5)
+        outputs, state = lstm(torch.randn(4, 6, 5), tuple(torch.randn(2, layers, 4, 8)))
+        found.append([outputs, state, torch.autograd.grad(outputs.sum(), list(lstm.parameters()))])
+    torch.testing.assert_close(*found)
+
+
+def test_no_layer_uses_the_built_in_dropout_whose_gradients_are_wrong_on_mps():
+    layers = [each for each in small_model().modules() if isinstance(each, torch.nn.LSTM)]
+    assert [layer.dropout for layer in layers] == [0, 0]
 
 
 def test_evaluation_has_no_dropout_no_padding_and_no_memory_of_other_names():

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lab.kit.datasets import sst2
-from lab.kit.stats.statistics import wilson
+from lab.kit.stats.statistics import accuracy
 from lab.kit.training.bag_of_words import Bags, commonest, to_bags, without_overlap, words
 from lab.kit.training.logistic import Run, train
 from shelf import Lab
@@ -98,7 +98,6 @@ def measure(lab: Lab) -> dict[str, Any]:
     best = min(grid, key=lambda cell: cell["validation_loss"]["mean"])
     model = fit(rate=best["rate"], batch=best["batch"], seed=seeds[0], keep_history=False).model
     ranked = [{"word": vocabulary[i], "weight": model.weights[i]} for i in model.weights.argsort()]
-    right, n = int(model.marks(test).sum()), len(test.labels)
     commoner_label = training.labels.mean() > 0.5
     return {
         "data": facts,
@@ -108,7 +107,7 @@ def measure(lab: Lab) -> dict[str, Any]:
         "penalties": penalised,
         "chosen": best,
         "words": {"negative": ranked[:5], "positive": ranked[::-1][:5]},
-        "test": {"right": right, "accuracy": right / n} | wilson(right, n)._asdict(),
+        "test": accuracy(model.marks(test)),
         "always_commoner_label": (test.labels == commoner_label).mean(),
     }
 

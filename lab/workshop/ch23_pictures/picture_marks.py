@@ -10,7 +10,7 @@ from typing import Any
 
 from lab.kit.datasets import photographs
 from lab.kit.datasets.photographs import Photograph
-from lab.kit.stats.statistics import mcnemar, two_by_two, wilson
+from lab.kit.stats.statistics import accuracy, mcnemar, two_by_two
 from lab.workshop.ch23_pictures.picture_scoring import is_accepted, nearest
 from shelf import Lab
 
@@ -22,8 +22,7 @@ PRECISION = {"answers": 1e-9, "search": 1e-9, "**.cosine": 1e-3, "**.own_cosine"
 
 
 def score(marks: list[bool]) -> dict[str, Any]:
-    right, n = sum(marks), len(marks)
-    return {"right": right, "n": n, "accuracy": right / n} | wilson(right, n)._asdict()
+    return accuracy(marks) | {"n": len(marks)}
 
 
 def paired(first: list[bool], second: list[bool]) -> dict[str, Any]:

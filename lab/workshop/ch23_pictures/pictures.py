@@ -14,8 +14,7 @@ from PIL import Image
 
 from lab.kit.datasets import photographs
 from lab.kit.datasets.photographs import Photograph
-from lab.kit.devices import choose_device
-from lab.kit.models import note_weights
+from lab.kit.models import make_ready
 from lab.kit.retrieval.geometry import cosine
 from lab.kit.roster import model_folder
 from shelf import Lab
@@ -33,9 +32,7 @@ PRECISION = {"search": 1e-3, "probe": 1e-3}
 
 def load(role: str, kind: Any) -> tuple[Any, Any]:
     model = kind.from_pretrained(model_folder(role), dtype=torch.float32)
-    note_weights(role, model)
-    processor = transformers.AutoProcessor.from_pretrained(model_folder(role))
-    return model.to(choose_device()).eval().requires_grad_(False), processor
+    return make_ready(role, model), transformers.AutoProcessor.from_pretrained(model_folder(role))
 
 
 def describe(model: Any, processor: Any, inputs: Any) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """Which photographs does the book show, and who took them?
 
-Figures are drawn from results alone, so this keeps a small copy of each, with its credit.
+The book is built without its data sets, so this keeps a small copy of each, with its credit.
 """
 
-import base64
 import io
 from typing import Any
 
@@ -13,24 +12,22 @@ from shelf import Lab
 
 LONG_SIDE = {"scene": 320, "reference": 120, "query": 120, "spare": 160}
 QUALITY = 60
+KEPT = ("use", "category", "author", "licence", "source")
 
-VARIES = ["*.jpeg"]  # JPEG encoders differ.
 
-
-def thumbnail(photo: Photograph) -> dict[str, str]:
+def reduced(photo: Photograph) -> bytes:
     image, file = photo.open(), io.BytesIO()
     image.thumbnail((LONG_SIDE[photo.use], LONG_SIDE[photo.use]))
     image.save(file, "JPEG", quality=QUALITY, optimize=True)
-    fields = ("use", "category", "author", "licence", "source")
-    credit = {field: getattr(photo, field) for field in fields}
-    return credit | {"jpeg": base64.b64encode(file.getvalue()).decode()}
+    return file.getvalue()
 
 
 def measure(lab: Lab) -> dict[str, Any]:
     photos = photographs.load(lab.input("photographs.csv"))
     failures = lab.result("picture_marks")["search"]["encoder"]["spare_failures"]
     return {
-        name: thumbnail(photo)
+        name: {field: getattr(photo, field) for field in KEPT}
+        | {"file": lab.attach(f"{name}.jpg", reduced(photo))}
         for name, photo in photos.items()
         if photo.use != "spare" or name in failures
     }

@@ -102,7 +102,7 @@ def report(arms: dict[str, Arm], test: list[Review]) -> dict[str, Any]:
             "tuning": arm.tuning,
             "rate": arm.rate,
             **model.score(bags),
-            **statistics.wilson(int(marks[name].sum()), len(test))._asdict(),
+            **statistics.accuracy(marks[name]),
             "by_seed": [each.score(bags)["accuracy"] for each in arm.models],
             "parameters": len(model.weights) + 1,
             "bytes": model.weights.nbytes + sum(len(f.encode()) + 1 for f in arm.vocabulary),

@@ -1,19 +1,22 @@
 """A photograph inside a figure, kept as a JPEG. Matplotlib would embed a far larger PNG."""
 
 import base64
-import io
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.image import AxesImage
 from PIL import Image
 
+ROOT = Path(__file__).parents[4]  # A result names its files from the project's root.
+
 
 class _Jpeg(AxesImage):
-    def __init__(self, axes: Any, jpeg: str) -> None:
+    def __init__(self, axes: Any, file: Path) -> None:
         super().__init__(axes)
-        self.jpeg = jpeg
-        self.set_data(np.asarray(Image.open(io.BytesIO(base64.b64decode(jpeg)))))
+        self.jpeg = base64.b64encode(file.read_bytes()).decode()
+        with Image.open(file) as image:
+            self.set_data(np.asarray(image))
 
     def draw(self, renderer: Any) -> None:
         if not hasattr(renderer, "writer"):  # Only the SVG renderer has one.
@@ -33,7 +36,7 @@ class _Jpeg(AxesImage):
 
 def show_photograph(axes: Any, thumbnail: dict[str, str]) -> None:
     """Fill the axes with a thumbnail, and print its credit underneath."""
-    image = axes.add_image(_Jpeg(axes, thumbnail["jpeg"]))
+    image = axes.add_image(_Jpeg(axes, ROOT / thumbnail["file"]))
     image.set_extent(image.get_extent())
     axes.set(xticks=[], yticks=[], aspect="equal", frame_on=False)
     axes.set_xlabel(f"{thumbnail['author']},\n{thumbnail['licence']}", fontsize=6.5, labelpad=2)

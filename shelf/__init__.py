@@ -2,11 +2,19 @@
 
 from typing import Any
 
-from shelf.errors import ShelfError, Unavailable
+from shelf.errors import DownloadFailed, ShelfError, Unavailable
 from shelf.recording.lab import Lab
 from shelf.store.live import assert_recorded, recorded
 
-__all__ = ["Lab", "ShelfError", "Unavailable", "assert_recorded", "recorded", "setup"]
+__all__ = [
+    "DownloadFailed",
+    "Lab",
+    "ShelfError",
+    "Unavailable",
+    "assert_recorded",
+    "recorded",
+    "setup",
+]
 
 
 def setup(app: Any) -> dict[str, Any]:

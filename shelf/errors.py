@@ -51,3 +51,7 @@ class CitationError(Exception):
 
 class Unavailable(Exception):
     """This machine lacks a model, a data set or hardware. The lab is recorded as unexecuted."""
+
+
+class DownloadFailed(Unavailable):
+    """A model or a data set did not arrive. `shelf verify` counts that as a failure."""

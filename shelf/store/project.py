@@ -3,14 +3,19 @@
 import json
 import os
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from shelf.errors import ShelfError
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 64
+_SILENT_WAIT_SECONDS = 2
 _CONFLICT_MARK = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}\[\]]')
 
@@ -44,6 +49,23 @@ class Project:
     def label(self, path: Path) -> str:
         """A path as messages and records spell it: from the root, with forward slashes."""
         return Path(os.path.relpath(path, self.root)).as_posix()
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """One process at a time for each name. A process that dies lets go."""
+        # Imported late: a reader's notebook carries this module, and locks nothing.
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.out / ".progress" / f"{quote(name, safe='')}.lock")
+        try:
+            lock.acquire(timeout=_SILENT_WAIT_SECONDS)
+        except Timeout:
+            print(f"waiting for another command to finish with {name}", file=sys.stderr)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def read_text(self, path: Path) -> str:
         try:

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from shelf.citing.citations import Citation, split_at_divider
+from shelf.citing.names import Names
 from shelf.errors import CitationError, Problem, ShelfError, Verdict
 from shelf.pages.model import CITING_ROLES, ROLE_PATTERN, Mention, Page
 from shelf.store.lock import Entry, Lock
@@ -31,7 +33,7 @@ class Report:
     problems: list[Problem] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
     citations: dict[str, Citation] = field(default_factory=dict)
-    """By the text of the role."""
+    """By the text of the role, with its names written out."""
     claims: set[str] = field(default_factory=set)
     inferred: dict[str, Tolerance] = field(default_factory=dict)
     """For floats with no recorded precision, from the digits that the book prints."""
@@ -80,14 +82,16 @@ class Report:
 
     def reading(self, mention: Mention) -> str:
         """A mention's sentence as a reader sees it, with today's values in place of the roles."""
-        return self._fill(mention.sentence)
+        return self._fill(mention.sentence, mention.names)
 
-    def _fill(self, text: str) -> str:
+    def _fill(self, text: str, names: Names) -> str:
         def replace(role: re.Match[str]) -> str:
-            if role["role"] in CITING_ROLES and role["content"] in self.citations:
-                return " ".join(self.citations[role["content"]].printed.text.split())
+            if role["role"] in CITING_ROLES:
+                with suppress(CitationError, KeyError):
+                    citation = self.citations[names.expand(role["content"].replace("\n", " "))]
+                    return " ".join(citation.printed.text.split())
             if role["role"] in ("claim", "given"):
-                return self._fill(split_at_divider(role["content"])[0])
+                return self._fill(split_at_divider(role["content"])[0], names)
             return role[0]
 
         return ROLE_PATTERN.sub(replace, text)

@@ -39,14 +39,15 @@ class ValueChecker:
     def _mention(self, page: Page, mention: Mention) -> None:
         match mention.kind:
             case Kind.CITATION:
-                known = self.report.citations
-                if mention.text not in known:
-                    known[mention.text] = cite(self.results, mention.text)
-                self._printed(page, mention, known[mention.text])
+                known, text = self.report.citations, page.names.expand(mention.text)
+                if text not in known:
+                    known[text] = cite(self.results, text)
+                self._printed(page, mention, known[text])
             case Kind.CLAIM:
-                claim = read_claim(self.results, mention.text)
+                text = page.names.expand_claim(mention.text)
+                claim = read_claim(self.results, text)
                 self._claims.append((mention, claim))
-                self.report.claims.add(" ".join(mention.text.split()))
+                self.report.claims.add(" ".join(text.split()))
                 self.report.uses.append(Use(page, mention, claim.operands))
             case Kind.GIVEN:
                 self._given(mention)
@@ -62,7 +63,7 @@ class ValueChecker:
             case Kind.TABLE:
                 self._table(page, mention)
             case Kind.WIDGET:
-                _, operands = widget_data(self.results, mention.text, mention.option)
+                _, operands = widget_data(self.results, mention.text, mention.option, page.names)
                 self.report.uses.append(Use(page, mention, operands))
 
     def _printed(self, page: Page, mention: Mention, citation: Citation) -> None:
@@ -82,12 +83,13 @@ class ValueChecker:
             )
 
     def _table(self, page: Page, table: Mention) -> None:
-        rows, operands = choose_rows(self.results, table.text, table.option)
+        rows, operands = choose_rows(self.results, table.text, table.option, page.names)
         self.report.uses.append(Use(page, table, operands))
         for number, line in enumerate(table.body):
             column = table._replace(line=table.body_line + number)
             try:
-                for cell in read_column(self.results, rows, line)[1] if line.strip() else []:
+                cells = read_column(self.results, rows, line, page.names)[1] if line.strip() else []
+                for cell in cells:
                     for piece in cell:
                         if isinstance(piece, Citation) and piece.operands:
                             self._printed(page, column, piece)
@@ -95,7 +97,7 @@ class ValueChecker:
                 self.report.refuse(column, error)
 
     def _worked(self, page: Page, block: Mention) -> None:
-        example = WorkedExample(self.results)
+        example = WorkedExample(self.results, page.names)
         for number, line in enumerate(block.body):
             if not line.strip():
                 continue

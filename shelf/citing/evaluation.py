@@ -2,13 +2,24 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import islice
+from typing import NamedTuple
 
-from shelf.citing.quantities import Quantity, apply
-from shelf.citing.syntax import AGGREGATES, Literal, Node, Operation, Reference, Span
+from shelf.citing.quantities import Quantity, apply, settle
+from shelf.citing.spelling import spell, spell_constant, spell_step
+from shelf.citing.syntax import (
+    AGGREGATES,
+    Condition,
+    Filter,
+    Literal,
+    Node,
+    Operation,
+    Reference,
+)
 from shelf.errors import CitationError, Verdict
-from shelf.store.keys import KeyPath, children, key_text
+from shelf.store.keys import KeyPath, Span, Step, key_text
 from shelf.store.precision import EXACT, Tolerance, as_decimal, is_number
 from shelf.store.results import Results, Value
 
@@ -27,6 +38,19 @@ Term = Literal | Value | Applied
 Ranges = Callable[[Value], Quantity]
 
 
+class Location(NamedTuple):
+    path: KeyPath
+    chosen_as: str = ""
+    """Its key if a filter led here. That names no position, so the rows may change places."""
+
+    @property
+    def key(self) -> str:
+        return self.chosen_as or key_text(self.path)
+
+    def down(self, step: Step) -> "Location":
+        return Location((*self.path, step), self.chosen_as and self.chosen_as + spell_step(step))
+
+
 class Binder:
     """Replaces each reference in a tree by recorded values, and lists them as `operands`."""
 
@@ -37,13 +61,9 @@ class Binder:
     def bind(self, node: Node) -> Term:
         match node:
             case Reference():
-                if node.has_span:
-                    raise CitationError("[*] gives several values; put it in sum, mean, min or max")
-                return self._use(self.results.value(next(self.paths(node))))
+                return self.value(self.one(node))
             case Operation(name="len", arguments=(argument,)):
-                if not isinstance(argument, Reference) or argument.has_span:
-                    raise CitationError("len() takes one whole recorded list or string")
-                return self.length(next(self.paths(argument)))
+                return self._len(argument)
             case Operation(name=name, arguments=arguments) if name in AGGREGATES:
                 return Applied(
                     name, tuple(term for each in arguments for term in self._spread(each))
@@ -52,60 +72,171 @@ class Binder:
                 return Applied(name, tuple(map(self.bind, arguments)))
         return node
 
-    def length(self, path: KeyPath) -> Value:
+    def value(self, location: Location) -> Value:
+        value = self.results.value(location.path)
+        return self._use(replace(value, key=location.key) if location.chosen_as else value)
+
+    def length(self, location: Location) -> Value:
         """A length is locked like any value, so that a list cannot shrink unnoticed."""
-        node = self._values_at(path)
+        node = self.results.container(location.path)
         if not isinstance(node, dict | list | str):
-            raise CitationError(f"{key_text(path)} is a single value, and has no parts")
-        return self._use(Value(path, f"len({key_text(path)})", len(node), EXACT))
+            raise CitationError(f"{location.key} is a single value, and has no parts")
+        return self._count(location.path, location.key, len(node))
 
-    def paths(self, reference: Reference) -> Iterator[KeyPath]:
-        """The paths that a reference names, with spans and negative indices spelled out."""
-        paths: list[KeyPath] = [()]
-        for step in reference.steps:
-            if isinstance(step, Span):
-                paths = [longer for path in paths for longer in self._within(path, step)]
-                self._refuse_past_limit(len(paths))
-            elif isinstance(step, int) and step < 0:
-                for path in paths:
-                    self.results.node((*path, step))
-                paths = [(*path, int(self.length(path).value) + step) for path in paths]
-            else:
-                paths = [(*path, step) for path in paths]
-        return iter(paths)
+    def one(self, reference: Reference) -> Location:
+        return self._locate(reference, several=False)[0]
 
-    def _values_at(self, path: KeyPath) -> object:
-        """A whole file stands for its values, without `_meta`."""
-        node = self.results.node(path)
-        return node if len(path) > 1 else self.results[str(path[0])].values
+    def several(self, reference: Reference) -> list[Location]:
+        """All that a reference names, with spans, filters and negative indices spelled out."""
+        return self._locate(reference, several=True)
 
-    def _within(self, path: KeyPath, span: Span) -> list[KeyPath]:
-        node = self._values_at(path)
+    def require(self, reference: Reference) -> None:
+        """Fail unless there is something at a path, be it too much to cite whole."""
+        if isinstance(reference.steps[-1], Filter):
+            self.rows(reference)
+        else:
+            for location in self.several(reference):
+                self.results.node(location.path)
+
+    def rows(self, reference: Reference) -> tuple[Location, list[Step]]:
+        """The list that a reference's last step filters, and the steps to the rows it chooses."""
+        *above, choice = reference.steps
+        assert isinstance(choice, Filter)
+        return self._choose(self.one(Reference(tuple(above))), self._settled(choice))
+
+    def _locate(self, reference: Reference, *, several: bool) -> list[Location]:
+        if all(type(step) is str or (type(step) is int and step >= 0) for step in reference.steps):
+            return [Location(reference.steps)]  # type: ignore[arg-type]
+        found, steps = [Location(())], list(reference.steps)
+        while steps:
+            step = steps.pop(0)
+            among: int | Span | None = None
+            if isinstance(step, Filter):
+                step = self._settled(step)
+                # A row is a record, so an index or a span after a filter counts the rows chosen.
+                if steps and isinstance(steps[0], int | Span):
+                    among = steps.pop(0)  # type: ignore[assignment]
+            if not several and Span in (type(step), type(among)):
+                raise CitationError("[*] gives several values; put it in sum, mean, min or max")
+            above, found = found, []
+            for location in above:
+                if isinstance(step, Filter):
+                    found += self._filtered(location, step, among, len(found), several=several)
+                else:
+                    found += self._within(location, step, len(found))
+        return found
+
+    def _within(self, location: Location, step: Step | Span, so_far: int) -> list[Location]:
+        if isinstance(step, int) and step < 0:
+            self.results.node((*location.path, step))
+            step += int(self.length(location).value)
+        if not isinstance(step, Span):
+            return [location.down(step)]
+        node = self.results.container(location.path)
         if not isinstance(node, dict | list):
-            raise CitationError(f"{key_text(path)} is a single value, and has no parts")
-        if span.stop is not None and span.stop > len(node):
-            raise CitationError(f"{key_text(path)} has only {len(node)} entries, not {span.stop}")
-        if span.stop is None or span.stop < 0 or (span.start or 0) < 0:
-            self.length(path)
-        steps = [step for step, _ in children(node)]
-        return [(*path, step) for step in steps[span.start : span.stop]]
+            raise CitationError(f"{location.key} is a single value, and has no parts")
+        positions = self._positions(location, len(node), step, so_far)
+        if isinstance(node, list):
+            return list(map(location.down, positions))
+        return list(map(location.down, islice(node, positions.start, positions.stop)))
 
-    def _spread(self, node: Node) -> Iterator[Term]:
+    def _positions(self, location: Location, size: int, span: Span, so_far: int) -> range:
+        if span.stop is not None and span.stop > size:
+            raise CitationError(f"{location.key} has only {size} entries, not {span.stop}")
+        positions = range(size)[span.start : span.stop]
+        self.refuse_past_limit(so_far + len(positions))
+        if span.stop is None or span.stop < 0 or (span.start or 0) < 0:
+            self._count(location.path, location.key, size)
+        return positions
+
+    def _filtered(
+        self,
+        location: Location,
+        choice: Filter,
+        among: int | Span | None,
+        so_far: int,
+        *,
+        several: bool,
+    ) -> list[Location]:
+        chosen, steps = self._choose(location, choice)
+        if among is None and not several:
+            if len(steps) > 1:
+                raise CitationError(
+                    f"{chosen.key} chooses {len(steps):,} rows where one is needed; add a "
+                    "condition, take one as with [-1], or put it in mean, median, min or max"
+                )
+            return [Location((*chosen.path, steps[0]), chosen.key)]
+        if isinstance(among, int):
+            if not -len(steps) <= among < len(steps):
+                raise CitationError(f"{chosen.key} chooses {len(steps):,} rows, numbered from [0]")
+            among = Span(among, among + 1 or None)
+        positions = self._positions(chosen, len(steps), among or Span(), so_far)
+        return [Location((*chosen.path, steps[n]), f"{chosen.key}[{n}]") for n in positions]
+
+    def _choose(self, location: Location, choice: Filter) -> tuple[Location, list[Step]]:
+        chosen = Location(location.path, location.key + spell_step(choice))
+        wanted = tuple(
+            (each.field, each.wanted.value if isinstance(each.wanted, Literal) else None)
+            for each in choice.conditions
+        )
+        rows = self.results.rows(location.path)
+        if steps := rows.having(wanted):
+            return chosen, steps
+        raise CitationError(f"{chosen.key} chooses no row; {rows.why_none(wanted)}")
+
+    def _settled(self, choice: Filter) -> Filter:
+        """With each wanted value as a constant. A recorded one becomes an operand."""
+        return Filter(tuple(map(self._settled_condition, choice.conditions)))
+
+    def _settled_condition(self, condition: Condition) -> Condition:
+        match condition.wanted:
+            case None | Literal():
+                return condition
+            case Reference(steps=(word,)) if str(word) not in self.results:
+                raise CitationError(f'put the text in quotes: {key_text(condition.field)}="{word}"')
+        term = self.bind(condition.wanted)
+        value = evaluate(term).value
+        if isinstance(term, Applied) and term.name not in ("neg", "min", "max"):
+            value = settle(value) if isinstance(value, Decimal) else value
+        return Condition(condition.field, Literal(value, spell_constant(value)))
+
+    def _len(self, argument: Node) -> Value:
+        if not isinstance(argument, Reference) or Span in map(type, argument.steps):
+            raise CitationError("len() takes one whole recorded list or string, or chosen rows")
+        if not isinstance(argument.steps[-1], Filter):
+            return self.length(self.one(argument))
+        chosen, steps = self.rows(argument)
+        return self._count(chosen.path, chosen.key, len(steps))
+
+    def _spread(self, node: Node) -> list[Term]:
         if not isinstance(node, Reference):
-            yield self.bind(node)
-            return
-        for path in self.paths(node):
-            whole_list = isinstance(self.results.node(path), list)
-            for each in self._within(path, Span()) if whole_list else [path]:
-                yield self._use(self.results.value(each))
+            return [self.bind(node)]
+        found: list[Location] = []
+        for location in self.several(node):
+            whole_list = isinstance(self.results.node(location.path), list)
+            found += self._within(location, Span(), len(found)) if whole_list else [location]
+        if Filter in map(type, node.steps):
+            found = self._ranked(found, node)
+        return list(map(self.value, found))
+
+    def _ranked(self, found: list[Location], reference: Reference) -> list[Location]:
+        """No aggregate depends on the order of its values, so chosen ones are locked by size."""
+        steps = (self._settled(s) if isinstance(s, Filter) else s for s in reference.steps)
+        whole = spell(Reference(tuple(steps)))
+        values = [self.results.value(location.path).value for location in found]
+        order = sorted(range(len(found)), key=lambda n: values[n] if is_number(values[n]) else 0)
+        ranks = {n: rank for rank, n in enumerate(order)}
+        return [Location(each.path, f"sorted({whole})[{ranks[n]}]") for n, each in enumerate(found)]
+
+    def _count(self, path: KeyPath, key: str, count: int) -> Value:
+        return self._use(Value(path, f"len({key})", count, EXACT))
 
     def _use(self, value: Value) -> Value:
-        self.operands[value.key] = value
-        self._refuse_past_limit(len(self.operands))
+        value = self.operands.setdefault(value.key, value)
+        self.refuse_past_limit(len(self.operands))
         return value
 
-    @staticmethod
-    def _refuse_past_limit(count: int) -> None:
+    def refuse_past_limit(self, count: int) -> None:
         if count > MAX_OPERANDS:
             cause = f"more than the limit of {MAX_OPERANDS:,} operands; let the lab add them up"
             raise CitationError(cause, Verdict.BAD_INPUT)

@@ -6,6 +6,7 @@ to "is it possible?".
 
 import decimal
 import operator
+import statistics
 from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from functools import reduce
@@ -111,6 +112,16 @@ def _absolute(x: Quantity) -> Quantity:
     return result._replace(low=Decimal(0)) if x.low < 0 < x.high else result
 
 
+def _deviation(*sample: Quantity) -> Quantity:
+    """A sample's standard deviation moves no further than its values do, by the same measure."""
+    if len(sample) < 2:
+        raise CitationError("sd() needs at least two values")
+    value = statistics.stdev(each.value for each in sample)
+    moves: Any = sum(max(x.high - x.value, x.value - x.low) ** 2 for x in sample)
+    reach = (moves / (len(sample) - 1)).sqrt()
+    return Quantity(value, max(value - reach, Decimal(0)), value + reach)
+
+
 def _round(number: Decimal, places: Decimal = Decimal(0)) -> Decimal:
     return settle(number).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
 
@@ -163,6 +174,8 @@ _OPERATIONS: dict[str, Callable[..., Quantity]] = {
     "max": _elementwise(max),
     "sum": _elementwise(lambda terms: reduce(operator.add, terms)),
     "mean": _elementwise(lambda terms: reduce(operator.add, terms) / len(terms)),
+    "median": _elementwise(statistics.median),
+    "sd": _deviation,
     "and": _elementwise(all),
     "or": _elementwise(any),
     "not": _negate,

@@ -4,10 +4,11 @@ import re
 from decimal import Decimal
 
 from shelf.citing.citations import Citation, cite
-from shelf.citing.evaluation import Binder
-from shelf.citing.syntax import Literal, Node, Reference, Span, parse
+from shelf.citing.evaluation import Binder, Location
+from shelf.citing.names import NO_NAMES, ROW_WORDS, Names
+from shelf.citing.syntax import Filter, Literal, Node, Reference, parse
 from shelf.errors import CitationError, Verdict
-from shelf.store.keys import KeyPath
+from shelf.store.keys import Span, Step
 from shelf.store.results import Results, Value
 
 MAX_ROWS = 2000
@@ -26,23 +27,34 @@ def split_column(line: str) -> tuple[str, str]:
     return line[: bars[-1].start()].strip(), line[bars[-1].end() :].strip()
 
 
+class _RowBinder(Binder):
+    def refuse_past_limit(self, count: int) -> None:
+        if count > MAX_ROWS:
+            cause = f"more than the limit of {MAX_ROWS:,} rows; choose some with :rows:"
+            raise CitationError(cause, Verdict.BAD_INPUT)
+
+
 def choose_rows(
-    results: Results, source: str, selection: str
+    results: Results, source: str, selection: str, names: Names = NO_NAMES
 ) -> tuple[list[Row], tuple[Value, ...]]:
     """What `row`, `key` and `index` stand for in each row, and the values that decided the rows."""
-    binder = Binder(results)
-    paths = _row_paths(binder, source, selection)
-    if len(paths) > MAX_ROWS:
-        cause = f"more than the limit of {MAX_ROWS:,} rows; choose some with :rows:"
-        raise CitationError(cause, Verdict.BAD_INPUT)
+    binder = _RowBinder(results)
+    locations: list[Location] = []
+    for reference in _row_references(binder, names.expand(source), selection):
+        locations += binder.several(reference)
+        binder.refuse_past_limit(len(locations))
     rows: list[Row] = []
-    for position, path in enumerate(paths):
-        results.node(path)
-        key = path[-1]
-        index = key if isinstance(key, int) else position
+    for position, location in enumerate(locations):
+        results.node(location.path)
+        row = parse(location.key) if location.chosen_as else Reference(location.path)
+        assert isinstance(row, Reference)
+        # Chosen rows are counted among themselves, and keep their keys if they have any.
+        last = row.steps[-1]
+        index = last if isinstance(last, int) else position
+        key = location.path[-1] if isinstance(location.path[-1], str) else index
         rows.append(
             {
-                "row": Reference(path),
+                "row": row,
                 "key": Literal(key if isinstance(key, str) else Decimal(key), str(key)),
                 "index": Literal(Decimal(index), str(index)),
             }
@@ -50,24 +62,30 @@ def choose_rows(
     return rows, tuple(binder.operands.values())
 
 
-def read_column(results: Results, rows: list[Row], line: str) -> tuple[str, list[Cell]]:
+def read_column(
+    results: Results, rows: list[Row], line: str, names: Names = NO_NAMES
+) -> tuple[str, list[Cell]]:
     header, template = split_column(line)
-    return header, [_cell(results, template, row) for row in rows]
+    pieces = template_pieces(template)
+    pieces[1::2] = [names.expand(piece, ROW_WORDS) for piece in pieces[1::2]]
+    return header, [_cell(results, pieces, row) for row in rows]
 
 
-def _row_paths(binder: Binder, source: str, selection: str) -> list[KeyPath]:
+def _row_references(binder: Binder, source: str, selection: str) -> list[Reference]:
     is_slice = re.fullmatch(r"[-\d ]*:[-\d ]*", selection)
     reference = parse(f"{source}[{selection}]" if is_slice else source)
     if not isinstance(reference, Reference):
         raise CitationError(f"`{source}` is not the path of a list of records", Verdict.BAD_INPUT)
     if is_slice:
-        return list(binder.paths(reference))
+        return [reference]
     if not selection:
-        return list(binder.paths(Reference((*reference.steps, Span()))))
-    is_list = all(isinstance(binder.results.node(path), list) for path in binder.paths(reference))
-    names = [name.strip().strip('"') for name in selection.split(",")]
-    steps = [int(name) if is_list and re.fullmatch(r"-?\d+", name) else name for name in names]
-    return [path for step in steps for path in binder.paths(Reference((*reference.steps, step)))]
+        return [reference.then(Span())]
+    is_list = isinstance(reference.steps[-1], Filter) or all(
+        isinstance(binder.results.node(each.path), list) for each in binder.several(reference)
+    )
+    keys = [key.strip().strip('"') for key in selection.split(",")]
+    steps: list[Step] = [int(k) if is_list and re.fullmatch(r"-?\d{1,18}", k) else k for k in keys]
+    return [reference.then(step) for step in steps]
 
 
 def template_pieces(template: str) -> list[str]:
@@ -80,9 +98,9 @@ def template_pieces(template: str) -> list[str]:
     return [*pieces, template[position:]] if pieces else ["", template]
 
 
-def _cell(results: Results, template: str, bound: Row) -> Cell:
+def _cell(results: Results, pieces: list[str], bound: Row) -> Cell:
     cell: Cell = []
-    for position, piece in enumerate(template_pieces(template)):
+    for position, piece in enumerate(pieces):
         if position % 2:
             citation = cite(results, piece, bound)
             if not citation.operands and not re.search(r"\b(index|key)\b", piece):

@@ -21,7 +21,9 @@ _ENCLOSING = {
     "floor": r"\left\lfloor %s\right\rfloor",
     "ceil": r"\left\lceil %s\right\rceil",
 }
-_NAMED = {"log": r"\ln", "log2": r"\log_2", "log10": r"\log_{10}", "round": r"\operatorname{round}"}
+_NAMED = {"log": r"\ln", "log2": r"\log_2", "log10": r"\log_{10}"} | {
+    name: rf"\operatorname{{{name}}}" for name in ("round", "median", "sd")
+}
 
 
 def typeset(step: Step, link: Link) -> list[str]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from shelf.citing.citations import Citation, citation_of, show
 from shelf.citing.evaluation import Applied, Binder, Term, as_recorded, evaluate
 from shelf.citing.formats import Printed, print_value
+from shelf.citing.names import NO_NAMES, Names
 from shelf.citing.quantities import COMPARISONS, LOGIC, settle
 from shelf.citing.syntax import Literal, Node, parse, parse_start
 from shelf.errors import CitationError, Verdict
@@ -70,13 +71,14 @@ def remark_of(line: str) -> str:
 class WorkedExample:
     """Takes the lines one at a time, so that a fault is reported on its own line."""
 
-    def __init__(self, results: Results) -> None:
-        self.results = results
+    def __init__(self, results: Results, names: Names = NO_NAMES) -> None:
+        self.results, self.names = results, names
         self._earlier: dict[str, Node] = {}
 
     def step(self, line: str) -> Step:
         named = _NAMED.fullmatch(line)
-        node, rest = parse_start(named[2], self._earlier) if named else (None, "")
+        text = self.names.expand(named[2], self._earlier) if named else ""
+        node, rest = parse_start(text, self._earlier) if named else (None, "")
         tail = _TAIL.fullmatch(rest.strip())
         if not named or node is None or not tail:
             cause = "a step is `name = expression :format -> recorded.value  # remark`"
@@ -108,7 +110,7 @@ class WorkedExample:
         )
 
     def _target(self, binder: Binder, text: str) -> Citation:
-        own = Binder(self.results)
+        own, text = Binder(self.results), self.names.expand(text)
         target = citation_of(own.bind(parse(text)), text, "", tuple(own.operands.values()))
         if not target.operands or not is_number(target.value):
             raise CitationError(f"after -> comes a recorded number, not `{text}`")

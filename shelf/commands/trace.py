@@ -30,15 +30,37 @@ def trace(project: Project, query: str) -> int:
         found = list(printed.values())
         if not found:
             print(f"No page prints a cited value as {query}", file=sys.stderr)
+    elif query in report.cited:
+        print(_describe_value(report, report.cited[query][0]))
+        return 0
     else:
         try:
-            found = [cite(report.results, query)]
+            found = _meanings(report, query)
         except CitationError as error:
             found = list(printed.values())
             if not found:
                 print(error, file=sys.stderr)
     print(*(_describe(report, citation) for citation in found), sep="\n\n", end="\n" * bool(found))
     return int(not found)
+
+
+def _meanings(report: Report, query: str) -> list[Citation]:
+    """A name may mean something else on each page that has it."""
+    texts, faults = dict[str, None](), []
+    for page in report.pages.values():
+        try:
+            texts[page.names.expand(query)] = None
+        except CitationError as error:
+            faults.append(error)
+    found = []
+    for text in [each for each in texts if each != query] + [query]:
+        try:
+            found.append(cite(report.results, text))
+        except CitationError as error:
+            faults.append(error)
+    if not found:
+        raise faults[0]
+    return found
 
 
 def _describe(report: Report, citation: Citation) -> str:

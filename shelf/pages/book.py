@@ -14,12 +14,12 @@ from shelf.store.project import Project, line_of
 PAGE_SUFFIXES = (".md", ".ipynb", ".rst")
 _NEVER_PAGES = ["_build", "**.ipynb_checkpoints", "_static", "_templates"]
 _DEFAULT_SYNTAX = ["colon_fence", "dollarmath", "substitution"]
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def parse_yaml(text: str, label: str, first_line: int = 1) -> dict[str, Any]:
     try:
-        document = yaml.load(text, _LOADER)
+        document = yaml.load(text, YAML_LOADER)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"broken YAML: {getattr(error, 'problem', error)}"

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shelf.citing.names import NO_NAMES, Names
 from shelf.errors import Problem
 
 ROLE = r"\{(?P<role>[\w+:-]+)\}(?P<ticks>`+)(?P<content>[^`].*?)(?P=ticks)"
@@ -37,6 +38,8 @@ class Mention(NamedTuple):
     body: tuple[str, ...] = ()
     body_line: int = 0
     option: str = ""
+    names: Names = NO_NAMES
+    """Those of its page."""
 
     @property
     def sentence(self) -> str:
@@ -66,6 +69,7 @@ class Page:
     path: Path
     label: str
     front_matter: dict[str, Any] = field(default_factory=dict)
+    names: Names = NO_NAMES
     sources: list[str] = field(default_factory=list)
     """Its text, and the text of all that it includes."""
     mentions: list[Mention] = field(default_factory=list)

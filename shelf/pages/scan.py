@@ -23,6 +23,7 @@ from shelf.errors import CitationError, Problem, ShelfError, Verdict
 from shelf.pages import formulas
 from shelf.pages.book import Book, declared_constants, parse_yaml, setting
 from shelf.pages.directives import Directive, read_directive
+from shelf.pages.front_names import give_names
 from shelf.pages.inline import InlineScanner, Place
 from shelf.pages.model import Cell, Formula, Kind, Mention, Page
 from shelf.pages.numerals import TypedNumbers
@@ -67,6 +68,7 @@ def scan_page(book: Book, results: Results, name: str, path: Path) -> Page:
     page = Page(name, path, book.project.label(path))
     try:
         _Scanner(book, results, page).scan()
+        give_names(page, results)
     except ShelfError as error:
         page.problems.append(error.problem)
     return page

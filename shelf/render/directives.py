@@ -13,7 +13,7 @@ from shelf.citing.widgets import widget_data
 from shelf.citing.worked import WorkedExample
 from shelf.pages import formulas
 from shelf.render.cards import Cards, script_json
-from shelf.render.gate import FAULTS, refuse, report_of
+from shelf.render.gate import FAULTS, QUOTED_PAGE, names_of, refuse, report_of
 from shelf.render.nodes import as_text, cited_node, element, span, table_node
 from shelf.render.roles import broken
 
@@ -23,7 +23,7 @@ class ShelfDirective(SphinxDirective):
     final_argument_whitespace = True
 
     def run(self) -> list[nodes.Node]:
-        self.report = report_of(self.env)
+        self.report, self.names = report_of(self.env), names_of(self.env)
         try:
             return self.make()
         except FAULTS as error:
@@ -57,7 +57,7 @@ def link_to(target: str, kind: str, docname: str, text: str = "") -> nodes.Node:
 
 class Worked(ShelfDirective):
     def make(self) -> list[nodes.Node]:
-        example, cards = WorkedExample(self.report.results), Cards.of(self.env)
+        example, cards = WorkedExample(self.report.results, self.names), Cards.of(self.env)
         self.env.get_domain("math").data["has_equations"][self.env.docname] = True
         steps = []
         for step in (example.step(line) for line in self.content if line.strip()):
@@ -103,6 +103,7 @@ class FormulaSheet(ShowsFormulas):
         sheet: list[nodes.Node] = []
         here = self.env.docname
         for page in self.report.pages.values():
+            self.env.temp_data[QUOTED_PAGE] = page.name
             for formula in page.formulas:
                 title = nodes.rubric("", "", *self.inline(formula.title))
                 source = nodes.paragraph("", "From ", link_to(f"/{page.name}", "doc", here))
@@ -116,6 +117,8 @@ class FormulaSheet(ShowsFormulas):
                     for block in self.part(name, 0, text.split("\n"))
                 ]
                 sheet.append(element("div", title, *body, source, class_="formula"))
+                sheet[-1][QUOTED_PAGE] = page.name  # type: ignore[index]
+        self.env.temp_data[QUOTED_PAGE] = here
         return sheet
 
 
@@ -125,8 +128,10 @@ class ResultTable(ShelfDirective):
 
     def make(self) -> list[nodes.Node]:
         results = self.report.results
-        rows, _ = choose_rows(results, self.arguments[0], self.options.get("rows", ""))
-        columns = [read_column(results, rows, line) for line in self.content if line.strip()]
+        rows, _ = choose_rows(results, self.arguments[0], self.options.get("rows", ""), self.names)
+        columns = [
+            read_column(results, rows, line, self.names) for line in self.content if line.strip()
+        ]
         numeric = {n for n, (_, cells) in enumerate(columns) if all(map(_is_numeric, cells))}
         body = [[self._cell(cells[n]) for _, cells in columns] for n in range(len(rows))]
         node = table_node([self.inline(header) for header, _ in columns], body, numeric)
@@ -164,7 +169,7 @@ class Widget(ShelfDirective):
 
     def make(self) -> list[nodes.Node]:
         name = self.arguments[0]
-        data, _ = widget_data(self.report.results, name, self.options.get("data", ""))
+        data, _ = widget_data(self.report.results, name, self.options.get("data", ""), self.names)
         script = f'<script type="application/json">{script_json(data)}</script>'
         fallback = element("div", *self.blocks(list(self.content)), class_="widget-fallback")
         data_node = nodes.raw("", script, format="html")

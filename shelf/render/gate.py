@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
@@ -11,9 +12,11 @@ from sphinx.util import logging
 from shelf.checking.check import check, summary
 from shelf.checking.report import Report
 from shelf.citing.citations import Citation, cite
+from shelf.citing.names import NO_NAMES, Names
 from shelf.errors import CitationError, Problem, ShelfError, Verdict
 from shelf.store.project import Project
 
+QUOTED_PAGE = "shelf_quoted_page"
 FAULTS = (CitationError, ShelfError)
 logger = logging.getLogger("shelf")
 
@@ -43,8 +46,19 @@ def require_checked(text: str, seen: Collection[str]) -> None:
         )
 
 
-def checked_citation(env: BuildEnvironment, text: str) -> Citation:
-    report = report_of(env)
+def names_of(env: BuildEnvironment, node: nodes.Element | None = None) -> Names:
+    """Those of the page being read or, in a formula on the sheet, of the page it comes from."""
+    while node is not None and QUOTED_PAGE not in node:
+        node = node.parent
+    name = env.temp_data.get(QUOTED_PAGE, env.docname) if node is None else node[QUOTED_PAGE]
+    page = report_of(env).pages.get(name)
+    return page.names if page else NO_NAMES
+
+
+def checked_citation(
+    env: BuildEnvironment, text: str, node: nodes.Element | None = None
+) -> Citation:
+    report, text = report_of(env), names_of(env, node).expand(text)
     require_checked(text, report.citations)
     return report.citations.get(text) or cite(report.results, text)
 

@@ -75,6 +75,7 @@ class _Ingredients:
                 [
                     name,
                     page.formulas,
+                    page.names.definitions if page.formulas else None,
                     [(m.text, m.in_solution) for m in page.mentions if m.kind is Kind.GIVEN],
                     sorted({value.stem for use in self.uses[name] for value in use.operands}),
                 ]

@@ -15,6 +15,7 @@ from shelf.render.cards import Cards
 from shelf.render.gate import (
     FAULTS,
     checked_citation,
+    names_of,
     refuse,
     report_of,
     require_checked,
@@ -50,9 +51,9 @@ class CitationRole(SphinxRole):
 
 class ClaimRole(CitationRole):
     def make(self) -> nodes.Node:
-        report = report_of(self.env)
-        require_checked(self.source, report.claims)
-        claim = read_claim(report.results, self.source)
+        report, text = report_of(self.env), names_of(self.env).expand_claim(self.source)
+        require_checked(text, report.claims)
+        claim = read_claim(report.results, text)
         inliner: Any = self.inliner
         words, _ = inliner.parse(claim.words, self.lineno, inliner, inliner.parent)
         return span(*words, class_="claim", title=f"Checked at each build: {claim.condition}")
@@ -104,7 +105,7 @@ class FillValues(SphinxTransform):
                 )
             elif name in CITING_ROLES:
                 try:
-                    citation = checked_citation(self.env, content)
+                    citation = checked_citation(self.env, content, node)
                 except FAULTS as error:
                     refuse(self.env, error, node.line)
                     return "??"

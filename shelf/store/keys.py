@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -13,16 +14,27 @@ class Wild(Enum):
     ANY_DEPTH = "**"
 
 
+@dataclass(frozen=True)
+class Span:
+    """`[2:5]`, or with neither end `[*]`."""
+
+    start: int | None = None
+    stop: int | None = None
+
+
 Step = str | int
 KeyPath = tuple[Step, ...]
 Pattern = tuple[Step | Wild, ...]
 
 NAME = r"[^\W\d]\w*"
 STRING = r""""(?:[^"\\]|\\.)*"|'[^'\\]*'"""
-_PATTERN_STEP = re.compile(
-    rf"\.?(?P<wild>\*\*?)|\.?(?P<name>[\w-]+)|\.?\[\s*(?:(?P<star>\*)|(?P<index>\d+)"
-    rf"|(?P<string>{STRING}))\s*\]"
+_STEP = (
+    r"{dot}(?P<name>{word})|{dot}(?P<stars>\*\*?)|\.?\[\s*(?:(?P<index>-?\d{{1,18}})"
+    r"|(?P<string>{string})|(?P<start>-?\d{{1,18}})?\s*:\s*(?P<stop>-?\d{{1,18}})?|\*)\s*\]"
 )
+_IN_ARITHMETIC = re.compile(_STEP.format(dot=r"\.", word=r"\w+", string=STRING))
+# In a path that stands alone, a hyphen cannot be a minus nor a star a product.
+_ALONE = re.compile(_STEP.format(dot=r"\.?", word=r"[\w-]+", string=STRING))
 
 
 def unquote(string: str) -> str:
@@ -30,7 +42,7 @@ def unquote(string: str) -> str:
 
 
 @cache
-def _step_text(step: Step) -> str:
+def step_text(step: Step) -> str:
     if isinstance(step, str) and re.fullmatch(NAME, step):
         return f".{step}"
     return f"[{json.dumps(step, ensure_ascii=False)}]"
@@ -38,23 +50,34 @@ def _step_text(step: Step) -> str:
 
 def key_text(path: KeyPath) -> str:
     """The one spelling of a path that the lock, messages and links use."""
-    return "".join(map(_step_text, path)).removeprefix(".")
+    return "".join(map(step_text, path)).removeprefix(".")
+
+
+def read_step(
+    text: str, position: int, *, alone: bool = False
+) -> tuple[Step | Span | Wild, int] | None:
+    """The step of a path at a position, if there is one, and where it ends."""
+    found = (_ALONE if alone else _IN_ARITHMETIC).match(text, position)
+    if not found:
+        return None
+    if found["name"] or found["string"]:
+        return found["name"] or unquote(found["string"]), found.end()
+    if found["index"]:
+        return int(found["index"]), found.end()
+    if found["stars"] == "**":
+        return Wild.ANY_DEPTH, found.end()
+    return Span(*(int(end) if end else None for end in found.group("start", "stop"))), found.end()
 
 
 def parse_pattern(text: str) -> Pattern:
     steps: list[Step | Wild] = []
     position = 0
     while position < len(text) or not steps:
-        step = _PATTERN_STEP.match(text, position)
-        if not step:
+        step, position = read_step(text, position, alone=True) or (None, position)
+        step = Wild.ONE if step == Span() else step
+        if step is None or isinstance(step, Span) or (isinstance(step, int) and step < 0):
             raise ValueError(f'{text!r} is not a path such as top[*].probability or counts["a b"]')
-        if step["wild"] or step["star"]:
-            steps.append(Wild(step["wild"] or "*"))
-        elif step["index"]:
-            steps.append(int(step["index"]))
-        else:
-            steps.append(step["name"] or unquote(step["string"]))
-        position = step.end()
+        steps.append(step)
     return tuple(steps)
 
 

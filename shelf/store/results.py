@@ -1,9 +1,9 @@
 """The result files in `lab/out`."""
 
-import difflib
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from shelf.store.digests import digest_values
 from shelf.store.keys import KeyPath, Step, key_text
 from shelf.store.precision import Precision, Scalar, Tolerance
 from shelf.store.project import Project, line_of, parse_json, require_format
+from shelf.store.rows import Rows
+from shelf.store.suggestions import Suggestions
 
 FORMAT = 1
 EXECUTED = "executed"
@@ -22,6 +24,10 @@ _META_TYPES: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys(["varies", "seeds"], list),
     "seconds": (int, float),
 }
+
+
+class UnexecutedError(CitationError):
+    """A value of a lab that has not run."""
 
 
 @dataclass(frozen=True)
@@ -102,13 +108,15 @@ class Results:
         self.paths = {path.stem: path for path in files if not path.name.startswith(".")}
         self._opened: dict[str, Result | ShelfError] = {}
         self._values: dict[KeyPath, Value] = {}
+        self._rows: dict[KeyPath, Rows] = {}
+        self._suggestions: dict[KeyPath, Suggestions] = {}
 
     def __contains__(self, stem: str) -> bool:
         return stem in self.paths
 
     def __getitem__(self, stem: str) -> Result:
         if stem not in self.paths:
-            advice = _nearest(stem, list(self.paths), ()) or f"run `shelf run {stem}`"
+            advice = self._nearest(stem, self.paths, ()) or f"run `shelf run {stem}`"
             raise CitationError(f"there is no lab/out/{stem}.json; {advice}")
         if stem not in self._opened:
             try:
@@ -134,15 +142,27 @@ class Results:
         """Whatever lies at a path, which starts with the file's stem."""
         result = self[str(path[0])]
         if not result.executed and path[1:2] != ("_meta",):
-            raise CitationError(
+            raise UnexecutedError(
                 f"{key_text(path)} cannot be cited: the lab is unexecuted "
                 f"({result.meta.get('cause')}); run `shelf run {result.stem}` where it can run, "
                 "or move the passage into {if-executed}"
             )
         node = result.document
         for depth, step in enumerate(path[1:], start=1):
-            node = _descend(node, step, path[:depth])
+            node = self._descend(node, step, path[:depth])
         return node
+
+    def container(self, path: KeyPath) -> Any:
+        """As `node`, but a whole file stands for its values, without `_meta`."""
+        node = self.node(path)
+        return node if len(path) > 1 else self[str(path[0])].values
+
+    def rows(self, path: KeyPath) -> Rows:
+        if path not in self._rows:
+            if not isinstance(node := self.container(path), dict | list):
+                raise CitationError(f"{key_text(path)} is a single value, and has no rows")
+            self._rows[path] = Rows(node)
+        return self._rows[path]
 
     def value(self, path: KeyPath) -> Value:
         if path not in self._values:
@@ -157,22 +177,26 @@ class Results:
             self._values[path] = Value(path, key, node, tolerance)
         return self._values[path]
 
+    def _descend(self, node: Any, step: Step, above: KeyPath) -> Any:
+        if isinstance(node, dict) and step in node:
+            return node[step]
+        if isinstance(node, list) and isinstance(step, int) and -len(node) <= step < len(node):
+            return node[step]
+        if isinstance(node, dict):
+            known = ", ".join(islice((key for key in node if key != "_meta"), 8))
+            advice = self._nearest(str(step), node, above) or f"{key_text(above)} holds {known}"
+            if above[1:] and isinstance(above[-1], int) and isinstance(step, str):
+                rows = key_text(above[:-1])
+                if self.rows(above[:-1]).having((((step,), None),)):
+                    advice = f"the rows that have it are {rows}[{key_text((step,))}]"
+        elif isinstance(node, list):
+            advice = f"{key_text(above)} is a list of {len(node)}, numbered from [0]"
+        else:
+            advice = f"{key_text(above)} is a single value"
+        raise CitationError(f"there is no {key_text((*above, step))}; {advice}")
 
-def _descend(node: Any, step: Step, above: KeyPath) -> Any:
-    if isinstance(node, dict) and step in node:
-        return node[step]
-    if isinstance(node, list) and isinstance(step, int) and -len(node) <= step < len(node):
-        return node[step]
-    if isinstance(node, dict):
-        known = ", ".join([key for key in node if key != "_meta"][:8])
-        advice = _nearest(str(step), list(node), above) or f"{key_text(above)} holds {known}"
-    elif isinstance(node, list):
-        advice = f"{key_text(above)} is a list of {len(node)}, numbered from [0]"
-    else:
-        advice = f"{key_text(above)} is a single value"
-    raise CitationError(f"there is no {key_text((*above, step))}; {advice}")
-
-
-def _nearest(name: str, known: list[str], above: KeyPath) -> str:
-    near = difflib.get_close_matches(name, known[:5000], n=1)
-    return f"did you mean {key_text((*above, near[0]))}?" if near else ""
+    def _nearest(self, name: str, known: dict[str, Any], above: KeyPath) -> str:
+        if above not in self._suggestions:
+            self._suggestions[above] = Suggestions(known)
+        near = self._suggestions[above].nearest(name)
+        return "" if near is None else f"did you mean {key_text((*above, near))}?"

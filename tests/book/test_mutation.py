@@ -83,6 +83,7 @@ def test_each_cited_value_is_caught_in_turn(whole, harm):
         report = Report(results, lock=whole.lock, pages={page.name: citing})
         with harmed(whole, value, harm):
             results._values.clear()
+            results._rows.clear()
             ValueChecker(book, report).check()
         check_drift(report)
         if not CAUGHT & {problem.verdict for problem in report.problems}:

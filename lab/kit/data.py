@@ -8,7 +8,7 @@ from typing import Any
 
 import pooch
 
-from shelf import Unavailable
+from shelf import DownloadFailed, Unavailable
 from shelf.recording.plain import plain
 from shelf.recording.provenance import note
 from shelf.store.digests import digest_values
@@ -46,6 +46,6 @@ def download(url: str, sha256: str | None = None) -> Path:
         return Path(pooch.retrieve(url, known_hash=sha256, path=cache))
     except OSError as error:
         advice = "check the network, or name a local copy in LAB_DATA"
-        raise Unavailable(f"cannot download {url} ({type(error).__name__}); {advice}") from None
+        raise DownloadFailed(f"cannot download {url} ({type(error).__name__}); {advice}") from None
     except ValueError:
-        raise Unavailable(f"{url} no longer has the pinned checksum") from None
+        raise DownloadFailed(f"{url} no longer has the pinned checksum") from None

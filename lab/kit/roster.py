@@ -6,7 +6,7 @@ from typing import Any
 import huggingface_hub
 from tqdm import tqdm
 
-from shelf import Unavailable
+from shelf import DownloadFailed
 from shelf.recording.lab import use_model
 from shelf.recording.provenance import note, notes
 from shelf.store.project import Project
@@ -65,7 +65,7 @@ def _download(role: str, entry: dict[str, Any], patterns: list[str]) -> Path:
     except Exception as error:  # The hub client has no one base class for its failures.
         roster = Roster(PROJECT)
         place = f"{roster.label}:{roster.line(role)}: " if role in roster.roles else ""
-        raise Unavailable(
+        raise DownloadFailed(
             f"{place}cannot download {entry['id']} at revision {entry.get('revision', 'main')} "
             f"({type(error).__name__}); check the id, the revision and the network"
         ) from None

@@ -21,6 +21,13 @@ CALLS, WARM_UP = 60, 10
 # The slowest of the threaded calls moved further, and the book does not cite those.
 PRECISION = {"milliseconds": "30%"}
 VARIES = ["milliseconds"]
+FINDINGS = """
+The first call took {milliseconds.warm_up[0]:.2g} ms, and the median warm call \
+{milliseconds.both.median:.2g} ms.
+The forward pass alone took {milliseconds.forward.median:.2g} ms.
+On a second thread, the clock read {milliseconds.queued.median:.2g} ms without waiting, and \
+{milliseconds.waited.median:.2g} ms with.
+"""
 
 
 def timings(work: Any, setup: Any = "pass") -> list[float]:

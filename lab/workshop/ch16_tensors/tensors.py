@@ -28,6 +28,14 @@ PRECISION = {
     "nudges": "0.1%",
 }
 VARIES = ["empty.with_leftovers"]  # It depends on the system's memory allocator.
+FINDINGS = """
+Of {size:,d} normal draws, the mean is {draws.normal.mean:.3f} and the variance \
+{draws.normal.variance:.3f}.
+An empty tensor held leftovers in {empty.with_leftovers} of {empty.trials} trials.
+The reverse pass gives the weight a slope of {passes.reverse.w:.1f}.
+A nudge of {nudges[7].nudge:.1g} gives {nudges[7].float64.slope:.4f} in float64, and \
+{nudges[7].float32.slope:.4f} in float32.
+"""
 
 
 def describe(name: str, values: Tensor) -> dict[str, Any]:

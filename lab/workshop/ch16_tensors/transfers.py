@@ -18,6 +18,12 @@ CALLS, WARM_UP = 30, 10
 
 PRECISION = {"milliseconds": "30%"}  # Provisional: set it from the spread on your own device.
 VARIES = ["milliseconds"]
+FINDINGS = """
+The median time of one product of matrices of width {width:,d}:
+Without waiting for the device: {milliseconds.queued.median:.2g} ms.
+Waiting for it: {milliseconds.waited.median:.2g} ms.
+With the journey there and back: {milliseconds.round_trip.median:.2g} ms.
+"""
 
 
 def three_clocks(device: torch.device, width: int) -> dict[str, Any]:

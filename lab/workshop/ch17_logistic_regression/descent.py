@@ -27,6 +27,13 @@ MAP_X, MAP_Y = np.linspace(-2.5, 2.5, 61), np.linspace(-2, 2, 49)
 # All but the naive loss is float64, and the descents use only operations that the IEEE standard
 # rounds alike everywhere. The gaps from the library are themselves rounding error.
 PRECISION = {"step": 1e-7, "map": 1e-7, "bowl": 1e-7, "camel": 1e-7, "library_gaps": 1e-13}
+FINDINGS = """
+One step takes the loss from {step.before.loss:.4f} to {step.after.loss:.4f}.
+The naive loss is infinite from a logit of {naive_fails_at.float32} in float32, and \
+{naive_fails_at.float64} in float64.
+At its best rate on the bowl, plain descent has a mean loss of \
+{bowl.rules.GD.tuned.mean_loss:.2g}, and Adam {bowl.rules.Adam.tuned.mean_loss:.2g}.
+"""
 
 
 def bowl(point: Tensor) -> Tensor:

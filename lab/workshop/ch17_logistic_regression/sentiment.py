@@ -37,6 +37,12 @@ PRECISION = {
     "always_commoner_label": 1e-6,
     "probe": 1e-6,
 }
+FINDINGS = """
+Validation chose a rate of {chosen.rate:.2g} and batches of {chosen.batch}.
+That model scores {test.accuracy:.1%} on the test ({test.low:.1%} to {test.high:.1%}).
+Always giving the commoner label scores {always_commoner_label:.1%}.
+The lowest weight is on {words.negative[0].word:q} and the highest on {words.positive[0].word:q}.
+"""
 
 Fit = Callable[..., Run]
 

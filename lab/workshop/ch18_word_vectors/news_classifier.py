@@ -46,16 +46,26 @@ ODD_INPUTS = ("microsoft buys google", "google buys microsoft", "", "☃")
 PRECISION = {
     "settings": 0,  # Chosen, not measured.
     "grid": 0.005,
-    "chosen": 0.005,
-    "chosen.history": 0.04,
+    "**.chosen": 0.005,
+    "**.chosen.history": 0.04,
     "other_folds": 0.005,
     "test": 0.005,
+    "spread.test": 0.005,
     "test.tfidf": 0.001,  # Nothing is random, but a few near-ties could fall the other way.
-    "errors": 0.2,
-    "odd_inputs": 0.04,
-    "neighbours": 0.06,
+    "**.errors": 0.2,
+    "**.odd_inputs": 0.04,
+    "**.neighbours": 0.06,
     "probe": 1e-4,  # It moved by 1e-7 under another CPU instruction set.
 }
+FINDINGS = """
+Validation chose {chosen.method} at width {chosen.width} and depth {chosen.depth}, which scored \
+{chosen.accuracy:.1%} there.
+On the test it scores {test.mlp.accuracy:.1%}, and from another seed \
+{test.second_seed.accuracy:.1%}.
+TF-IDF scores {test.tfidf.accuracy:.1%}. The paired gap from it is {test.gap.low:+.1%} to \
+{test.gap.high:+.1%}.
+Other held-out blocks score from {min(other_folds[*]):.1%} to {max(other_folds[*]):.1%}.
+"""
 
 
 def nearest_tokens(vectors: VectorTable) -> dict[str, Any]:

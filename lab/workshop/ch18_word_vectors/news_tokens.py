@@ -24,6 +24,12 @@ SENTENCES = [
 ]
 
 PRECISION = {"kinds": 1e-9}  # Ratios of exact counts.
+FINDINGS = """
+Tokens in a validation article, and the share that are unknown:
+Words: {kinds.words.tokens_an_article:.1f} and {kinds.words.unknown_share:.3%}.
+BPE: {kinds.bpe.tokens_an_article:.1f} and {kinds.bpe.unknown_share:.3%}.
+WordPiece: {kinds.wordpiece.tokens_an_article:.1f} and {kinds.wordpiece.unknown_share:.3%}.
+"""
 
 
 def describe(kind: str, training: list[str], validation: list[str]) -> dict[str, Any]:

@@ -37,14 +37,23 @@ GROUPS = {
     "Tasks": ["parsing", "tagging", "summarization", "translation", "retrieval"],
 }
 
-# Each entry under "runs" is the largest gap between our two seeds, rounded up.
+# All but the last are the widest gap between our two seeds, from "spread", rounded up.
 PRECISION = {
     "runs": 0.06,
-    "runs.*[*].nmt.median_cosine": 0.003,
-    "runs.*[*].projection.share_kept": 0.005,
-    "runs.*[*].projection.points": 0.3,
+    "spread": 0.06,
+    "**.nmt.ner.rank": 80,
+    "**.nmt.median_cosine": 0.003,
+    "**.projection.share_kept": 0.005,
+    "**.projection.points": 0.3,
     "probe": 1e-4,  # It moved by 1e-7 under another CPU instruction set.
 }
+FINDINGS = """
+Of {distinct_words:,d} different words, {runs.strict[0].vocabulary:,d} get a vector.
+The nearest to "bert" is {runs.strict[0].queries.bert[0].word:q}.
+The nearest to transformer + lstm - bert is {runs.strict[0].queries.analogy[0].word:q}.
+At the lower minimum count, "nmt" has a cosine of {runs.lenient[0].nmt.smt.cosine:.2f} with \
+"smt", and {runs.lenient[0].nmt.ner.cosine:.2f} with "ner".
+"""
 
 
 def against_nmt(vectors: VectorTable) -> dict[str, Any]:

@@ -29,6 +29,14 @@ PRECISION = {
     "model.blocking.rank_correlation": 0.005,
     "probe": 2e-5,
 }
+FINDINGS = """
+In the untrained layer's first head, the changed word moves {untrained.moved.scores} scores and \
+{untrained.moved.weights} weights.
+In the small model it moves {model.next_token_moved:.1%} of the next token's probability.
+The head whose blocking matters most has rank {model.blocking.strongest.rank_by_weight} of \
+{len(model.blocking.heads)} by weight.
+The rank correlation of weight and effect is {model.blocking.rank_correlation:.2f}.
+"""
 
 
 def share_moved(before: Tensor, after: Tensor) -> Tensor:

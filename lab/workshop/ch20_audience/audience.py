@@ -20,6 +20,14 @@ ARMS = ("base", "prompted", "adapted")
 # Counts and marks are arithmetic on stored texts. The losses keep their own lab's precision, and a
 # gap between two runs has the 0.02 by which another seed moved the validation loss.
 PRECISION = {"data": 1e-6, "models": 1e-6, "**.loss": 0.05, "changes": 0.02}
+FINDINGS = """
+Of {texts} different texts, {unjudged} have no model-labelled judgement.
+Of {len(data.cases)} adapted answers, those judged to have improved:
+{models.causal.name}: {models.causal.against.base.improved} against its base, and \
+{models.causal.against.prompted.improved} against prompting.
+{models.t5.name}: {models.t5.against.base.improved} against its base, and \
+{models.t5.against.prompted.improved} against prompting.
+"""
 
 
 def gap(first: list[float], second: list[float]) -> dict[str, float]:

@@ -43,6 +43,11 @@ PRECISION = {
     "probe": 0.01,
 }
 VARIES = ["seconds", "processor_seconds", "peak_bytes"]
+FINDINGS = """
+{name} trained {training.adapter_values:,d} values in {seconds.training:.0f} s.
+Its validation loss went from {training.validation_loss[0]:.2f} to {training.kept_loss:.2f}.
+The first adapted answer is {outputs.adapted[0].text:q}
+"""
 
 Splits = dict[str, list[Example]]
 

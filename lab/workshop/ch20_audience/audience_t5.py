@@ -46,6 +46,15 @@ PRECISION = {
     "probe": 0.01,
 }
 VARIES = ["seconds", "processor_seconds", "peak_bytes"]
+FINDINGS = """
+The validation loss of {name} went from {training.validation_loss[0]:.2f} to \
+{training.kept_loss:.2f}.
+Another seed reached {changes["another seed"].training.kept_loss:.2f}, and a 16-bit base \
+{changes["16-bit base"].training.kept_loss:.2f}.
+Rank 1 reached {changes["rank 1"].training.kept_loss:.2f}, and rank 32 reached \
+{changes["rank 32"].training.kept_loss:.2f}.
+The first adapted answer is {outputs.adapted[0].text:q}
+"""
 
 
 def measure(lab: Lab) -> dict[str, Any]:

@@ -45,25 +45,34 @@ RULES: dict[str, dict[str, Any]] = {
 }
 PREFIXES = ("t", "mega", "velo", "zq", "tyrannosaurus")
 
-# Another device draws other dropout masks, which is as good as another seed. So each entry under
-# "runs" is the largest gap between our two seeds, rounded up.
+# Another device draws other dropout masks, which is as good as another seed. So each entry for
+# a run is the widest gap between our two seeds, from "spread", rounded up.
 PRECISION = {
-    "runs[*].history": 0.05,
-    "runs[*].longest_gradient": 0.2,
+    "**.history": 0.05,
+    "**.longest_gradient": 0.2,
     "runs[*].test": 0.031,
-    "runs[*].mistakes": 0.025,
-    "runs[*].mistakes.state_leaked": 0.3,
-    "runs[*].rules": 0.01,
-    "runs[*].rules.*.new": 0.012,
-    "runs[*].rules.*.new_interval": 0.02,
-    "runs[*].rules.*.distinct": 0.06,
-    "runs[*].rules.*.saurus": 0.1,
-    "runs[*].rules.*.length": 2.1,
+    "spread.test": 0.031,
+    "**.mistakes": 0.025,
+    "**.mistakes.state_leaked": 0.3,
+    "**.rules": 0.01,
+    "**.rules.*.new": 0.012,
+    "**.rules.*.new_interval": 0.02,
+    "**.rules.*.distinct": 0.06,
+    "**.rules.*.saurus": 0.1,
+    "**.rules.*.length": 2.1,
     "counting": 1e-9,  # Exact counts.
     "real_names": 1e-9,
     "probe": 1e-4,  # Float32 rounding; it did not move under another CPU instruction set.
 }
 VARIES = ["runs[*].rules.*.first", "runs[*].prefixes.*.sampled"]
+FINDINGS = """
+On the test names, the LSTM's loss is {runs[0].test.loss:.2f} nats a character, and \
+{runs[1].test.loss:.2f} from another seed.
+Counting runs of {counting.order} letters gives {counting.loss:.2f}, and single letters \
+{counting.letters_alone:.2f}.
+Of {settings.names} names sampled plainly, {runs[0].rules["Plain sampling"].new:.1%} are new.
+The first are {runs[0].rules["Plain sampling"].first:q}.
+"""
 
 
 def train(model: CharLSTM, training: Windows, validation: Windows) -> dict[str, Any]:

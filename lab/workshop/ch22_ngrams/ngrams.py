@@ -26,6 +26,14 @@ AGREEMENT = ("the letter from her mother", "the letters from her mother")
 
 # Counts are exact, and only the last bits of a logarithm can differ between machines.
 PRECISION = {"corpora": 1e-6, "agreement": 1e-9, "example": 1e-9, "probe": 1e-6}
+FINDINGS = """
+Of the test trigrams, {corpora.prose.unseen:.0%} in the novel and {corpora.tweets.unseen:.0%} in \
+the tweets were never seen.
+The novel's perplexity is {corpora.prose.test.add_one:.0f} with add-one, and \
+{corpora.prose.test.kneser_ney:.0f} with Kneser-Ney.
+The tweets' is {corpora.tweets.test.add_one:.0f} with add-one, and \
+{corpora.tweets.test.kneser_ney:.0f} with Kneser-Ney.
+"""
 
 Sentences = list[tuple[str, ...]]
 

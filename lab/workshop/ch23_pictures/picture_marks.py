@@ -19,6 +19,15 @@ KINDS = ("object", "count", "attribute")
 
 # Marks are arithmetic on stored outputs. A cosine keeps the precision it has in `pictures`.
 PRECISION = {"answers": 1e-9, "search": 1e-9, "**.cosine": 1e-3, "**.own_cosine": 1e-3}
+FINDINGS = """
+By model-labelled verdicts, captions sound: {captions.verdicts.sound}; incomplete: \
+{captions.verdicts.incomplete}; invented: {captions.verdicts.invented}; unjudged: \
+{captions.verdicts.unjudged}.
+Of {answers.kinds.all.seen.n} answers, {answers.kinds.all.seen.right} are right with the picture, \
+and {answers.kinds.all.blank.right} with a blank one.
+Of {search.encoder.score.n} searches, {search.encoder.score.right} are right by the encoder, and \
+{search.pixels.score.right} by raw pixels.
+"""
 
 
 def score(marks: list[bool]) -> dict[str, Any]:

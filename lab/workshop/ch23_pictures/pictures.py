@@ -28,6 +28,12 @@ BASELINE_SIDE = 16
 # Between float32 and float64 a vector's entries moved by up to 2e-5. The margin is for resizing,
 # which image libraries round differently.
 PRECISION = {"search": 1e-3, "probe": 1e-3}
+FINDINGS = """
+The dog's caption is {captions.rows.dog.text:q}
+Asked {answers.rows[0].question:q} the answerer says {answers.rows[0].seen.text:q}.
+Shown a blank picture instead, it says {answers.rows[0].blank.text:q}.
+The encoder makes each photograph into {search.vector_width} numbers.
+"""
 
 
 def load(role: str, kind: Any) -> tuple[Any, Any]:

@@ -14,6 +14,11 @@ LONG_SIDE = {"scene": 320, "reference": 120, "query": 120, "spare": 160}
 QUALITY = 60
 KEPT = ("use", "category", "author", "licence", "source")
 
+FINDINGS = """
+Each photograph that the book shows is in a file of its own, such as {dog.file}.
+That one is by {dog.author} ({dog.licence}).
+"""
+
 
 def reduced(photo: Photograph) -> bytes:
     image, file = photo.open(), io.BytesIO()

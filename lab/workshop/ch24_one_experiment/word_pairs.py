@@ -42,6 +42,14 @@ PRECISION = {
     "known_pairs": 1e-6,
     "probe": 1e-6,
 }
+FINDINGS = """
+Test accuracy is {arms.words.accuracy:.1%} with words alone, and {arms.pairs.accuracy:.1%} with \
+pairs as well.
+The gain is {overall.gain:+.1%}, with a 95% interval from {overall.low:+.1%} to \
+{overall.high:+.1%}.
+On the {negated.n} reviews with a negation it is {negated.gain:+.1%} ({negated.low:+.1%} to \
+{negated.high:+.1%}).
+"""
 
 
 @dataclass

@@ -1,17 +1,33 @@
+import base64
 import hashlib
+import io
 from collections import Counter
 
 import numpy as np
 import pytest
 import torch
+from matplotlib.figure import Figure
 from PIL import Image
 
 from lab.kit.datasets import photographs
 from lab.kit.roster import PROJECT
 from lab.workshop.ch23_pictures import picture_marks
+from lab.workshop.ch23_pictures.figures import photograph
 from lab.workshop.ch23_pictures.picture_scoring import is_accepted, nearest, patches
 
 HEADER = "name,use,category,file,upstream,sha256,author,licence,source\n"
+
+
+def test_a_figure_holds_the_attached_file_as_it_is_with_its_credit(tmp_path, monkeypatch):
+    assert PROJECT.root == photograph.ROOT
+    monkeypatch.setattr(photograph, "ROOT", tmp_path)
+    Image.linear_gradient("L").convert("RGB").save(tmp_path / "ramp.jpg")
+    figure, svg = Figure(), io.BytesIO()
+    thumbnail = {"file": "ramp.jpg", "author": "A. Maker", "licence": "CC0"}
+    photograph.show_photograph(figure.subplots(), thumbnail)
+    figure.savefig(svg, format="svg")
+    assert base64.b64encode((tmp_path / "ramp.jpg").read_bytes()) in svg.getvalue()
+    assert b"A. Maker" in svg.getvalue()
 
 
 def test_the_ramp_sums():

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from shelf.citing.evaluation import Binder, Term, evaluate, leeway
 from shelf.citing.formats import Printed, print_value
-from shelf.citing.quantities import settle
+from shelf.citing.quantities import settle, settle_share
 from shelf.citing.syntax import Node, parse, parse_formatted
 from shelf.errors import CitationError, Verdict
 from shelf.store.precision import EXACT, Scalar, Tolerance
@@ -74,7 +74,7 @@ def citation_of(term: Term, expression: str, spec: str, operands: tuple[Value, .
     direct = term if isinstance(term, Value) else None
     value = direct.value if direct else quantity.value
     if isinstance(value, Decimal):
-        value = settle(value)
+        value = settle_share(value) if spec.endswith("%") else settle(value)
         value = (
             int(value)
             if value == value.to_integral_value() and not quantity.spread

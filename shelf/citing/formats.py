@@ -3,7 +3,7 @@
 import decimal
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from shelf.errors import CitationError
@@ -27,10 +27,12 @@ class Printed:
     last_digit: Decimal = Decimal(0)
     """What one unit of the last digit is worth."""
     significant: int = 0
+    is_bound: bool = False
+    """Whether it reads as < 0.001 or > 99% does. Its `number` is then the 0 or 1 it is near."""
 
 
 def print_value(value: Scalar | Decimal, spec: str, spread: Decimal = Decimal(0)) -> Printed:
-    """Floats round as Python rounds them. A Decimal rounds halves up, as a student does."""
+    """Halves round away from zero, by the number as it is written, as a student rounds them."""
     if isinstance(value, str | bool):
         return _print_text(value, spec)
     parts = _SPEC.fullmatch(spec)
@@ -49,11 +51,7 @@ def print_value(value: Scalar | Decimal, spec: str, spread: Decimal = Decimal(0)
             return Printed(text, _tex_text(text), exact, Decimal(1), len(str(abs(int(exact)))))
         return _set(exact.to_integral_value(), parts, last_digit=0)
     if kind in ("f", "%"):
-        places = 6 if digits is None else digits
-        if isinstance(value, int):
-            value = exact  # A float would lose the low digits of a large integer.
-        rounded = Decimal(_python_format(value, f".{places}{kind}").rstrip("%"))
-        return _set(rounded, parts, last_digit=-places, percent=kind == "%")
+        return _to_places(exact, parts, 6 if digits is None else digits, percent=kind == "%")
     if not kind and digits is None:
         if isinstance(value, int):
             return _set(exact, parts, last_digit=0)
@@ -61,7 +59,7 @@ def print_value(value: Scalar | Decimal, spec: str, spread: Decimal = Decimal(0)
         if exact.adjusted() >= digits and spread < 10:
             digits = min(exact.adjusted() + 1, 15)
     count = max((6 if digits is None else digits) + (kind == "e"), 1)
-    rounded = Decimal(_python_format(value, f".{count - 1}e"))
+    rounded = Decimal(_rounded(exact, f".{count - 1}e"))
     exponent = rounded.adjusted() if rounded else 0
     last_digit = exponent - count + 1
     if kind != "e" and not parts["alternate"]:
@@ -71,9 +69,32 @@ def print_value(value: Scalar | Decimal, spec: str, spread: Decimal = Decimal(0)
     return _set(rounded, parts, last_digit=last_digit, exponent=exponent)
 
 
-def _python_format(value: float | Decimal, spec: str) -> str:
+def _to_places(exact: Decimal, parts: re.Match[str], places: int, *, percent: bool) -> Printed:
+    """Rounding never turns something into nothing, nor nearly all into all."""
+    rounded = Decimal(_rounded(exact, f".{places}{'%' if percent else 'f'}").rstrip("%"))
+    printed = _set(rounded, parts, last_digit=-places, percent=percent)
+    unit = Decimal(1).scaleb(-places)
+    if exact and not rounded:
+        limit, is_below = unit, exact > 0
+    elif percent and exact.copy_abs() < 1 and rounded.copy_abs() == 100:
+        limit, is_below = decimal.Context(prec=200).subtract(100, unit), exact < 0
+    else:
+        return printed
+    bound = _set(limit.copy_sign(exact), parts, last_digit=-places, percent=percent)
+    relation = "<" if is_below else ">"
+    return replace(
+        bound,
+        text=f"{relation}\u00a0{bound.text}",
+        tex=f"{relation} {bound.tex}",
+        number=printed.number,
+        is_bound=True,
+    )
+
+
+def _rounded(number: Decimal, spec: str) -> str:
     with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
-        return format(value, spec)
+        # A decimal zero would bring an exponent of its own.
+        return format(number or 0.0, spec)
 
 
 def _digits_to_precision(number: Decimal, spread: Decimal) -> int:

@@ -16,6 +16,7 @@ from shelf.errors import CitationError
 
 _CONTEXT = decimal.Context(prec=40, Emax=308, Emin=-999)
 _FLOAT_DIGITS = decimal.Context(prec=15)
+_SOUND_DIGITS = decimal.Context(prec=36)
 _UNBOUNDED = Decimal("1e300")
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in", "not in")
 LOGIC = ("and", "or", "not")
@@ -40,6 +41,14 @@ class Quantity(NamedTuple):
 def settle(number: Decimal) -> Decimal:
     """Drop the digits that only rounding put there, so that 1 / 3 * 3 is 1."""
     return number if number == number.to_integral_value() else _FLOAT_DIGITS.plus(number)
+
+
+def settle_share(number: Decimal) -> Decimal:
+    """As `settle`, but 1 - 1e-20 stays below one."""
+    settled = settle(number)
+    if abs(settled) == 1 and _SOUND_DIGITS.abs(number) < 1:
+        return _FLOAT_DIGITS.next_toward(settled, 0)
+    return settled
 
 
 def apply(name: str, arguments: list[Quantity]) -> Quantity:
@@ -90,6 +99,13 @@ def _on_positives(function: Callable[[Decimal], Decimal]) -> Callable[[Quantity]
 
 def _elementwise(function: Callable[..., Any]) -> Callable[..., Quantity]:
     return lambda *arguments: Quantity(*map(function, zip(*arguments, strict=True)))
+
+
+def _total(terms: tuple[Decimal, ...]) -> Decimal:
+    """Terms that cancel, as in 1 / 3 * 3 - 1, come to zero and not to something very small."""
+    total = reduce(operator.add, terms)
+    is_noise = total.adjusted() < max(map(abs, terms)).adjusted() - _SOUND_DIGITS.prec
+    return Decimal(0) if is_noise else total
 
 
 def _divide(top: Quantity, bottom: Quantity) -> Quantity:
@@ -155,8 +171,8 @@ def _negate(truth: Quantity) -> Quantity:
 
 
 _OPERATIONS: dict[str, Callable[..., Quantity]] = {
-    "+": _monotonic(operator.add),
-    "-": _monotonic(operator.sub),
+    "+": _monotonic(lambda a, b: _total((a, b))),
+    "-": _monotonic(lambda a, b: _total((a, -b))),
     "*": _monotonic(operator.mul),
     "/": _divide,
     "**": _power,
@@ -166,14 +182,14 @@ _OPERATIONS: dict[str, Callable[..., Quantity]] = {
     "sqrt": _on_positives(Decimal.sqrt),
     "log": _on_positives(Decimal.ln),
     "log10": _on_positives(Decimal.log10),
-    "log2": _on_positives(lambda x: settle(x.ln() / Decimal(2).ln())),
+    "log2": _on_positives(lambda x: x.ln() / Decimal(2).ln()),
     "floor": _monotonic(lambda x: settle(x).to_integral_value(ROUND_FLOOR)),
     "ceil": _monotonic(lambda x: settle(x).to_integral_value(ROUND_CEILING)),
     "round": _monotonic(_round),
     "min": _elementwise(min),
     "max": _elementwise(max),
-    "sum": _elementwise(lambda terms: reduce(operator.add, terms)),
-    "mean": _elementwise(lambda terms: reduce(operator.add, terms) / len(terms)),
+    "sum": _elementwise(_total),
+    "mean": _elementwise(lambda terms: _total(terms) / len(terms)),
     "median": _elementwise(statistics.median),
     "sd": _deviation,
     "and": _elementwise(all),

@@ -30,10 +30,12 @@ def typeset(step: Step, link: Link) -> list[str]:
     """The step in pieces, between which a narrow page may break the line."""
     name = symbol(step.name)
     result = link(step.target, step.printed.tex) if step.target else step.printed.tex
-    relation = r"\approx" if step.rounded else "="
+    # A bound brings its own relation.
+    relation = r"\;" if step.printed.is_bound else r"\approx" if step.rounded else "="
     term = step.term
     if isinstance(term, Quoted):
-        return [f"{name} = {link(term.citation, step.printed.tex)}"]
+        relation = relation if step.printed.is_bound else "="
+        return [f"{name} {relation} {link(term.citation, step.printed.tex)}"]
     if isinstance(term, Applied) and term.name == "neg" and type(term.arguments[0]) is Literal:
         term = term.arguments[0]
     if type(term) is Literal and term is not PI:

@@ -1,14 +1,14 @@
 """`{worked}`: steps computed as a student would, each from the digits printed before it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from shelf.citing.citations import Citation, citation_of, show
-from shelf.citing.evaluation import Applied, Binder, Term, as_recorded, evaluate
+from shelf.citing.evaluation import Applied, Binder, Term, as_recorded, evaluate, leaves_of
 from shelf.citing.formats import Printed, print_value
 from shelf.citing.names import NO_NAMES, Names
-from shelf.citing.quantities import COMPARISONS, LOGIC, settle
+from shelf.citing.quantities import COMPARISONS, LOGIC, settle, settle_share
 from shelf.citing.syntax import Literal, Node, parse, parse_start
 from shelf.errors import CitationError, Verdict
 from shelf.store.precision import is_number
@@ -26,6 +26,8 @@ class Earlier(Literal):
     """A step's result, as printed, standing in a later step. Its `text` is the step's name."""
 
     tex: str
+    citation: Citation | None = None
+    """The recorded value, if later steps show more of its digits than its own step did."""
 
 
 @dataclass(frozen=True)
@@ -90,14 +92,14 @@ class WorkedExample:
         exact = evaluate(term).value
         if not isinstance(exact, Decimal):
             raise CitationError(f"the step {name} does not come to a number")
-        exact = settle(exact)
+        exact = settle_share(exact) if spec.endswith("%") else settle(exact)
         if isinstance(term, Quoted):
             printed = term.citation.printed
         else:
             printed = print_value(exact, spec or _natural_format(exact))
-        assert printed.number is not None
         target = self._target(binder, tail["target"]) if tail["target"] else None
-        self._earlier[name] = Earlier(printed.number, name, printed.tex)
+        self._earlier[name] = _for_later_steps(name, term, exact, printed)
+        citations += [x.citation for x in leaves_of(term) if isinstance(x, Earlier) and x.citation]
         return Step(
             name=name,
             term=term,
@@ -116,6 +118,18 @@ class WorkedExample:
             raise CitationError(f"after -> comes a recorded number, not `{text}`")
         binder.operands |= own.operands
         return target
+
+
+def _for_later_steps(name: str, term: Term, exact: Decimal, printed: Printed) -> Earlier:
+    """No calculator takes a bound, so later steps show the digits that set it apart from 0 or 1."""
+    citation = None
+    if printed.is_bound:
+        exact = as_recorded(term.citation.operands[0]).value if isinstance(term, Quoted) else exact
+        spec = f".{-(1 - abs(exact)).adjusted() - 2}%" if printed.number else ".2g"
+        printed = print_value(exact, spec)
+        citation = replace(term.citation, printed=printed) if isinstance(term, Quoted) else None
+    assert printed.number is not None
+    return Earlier(printed.number, name, printed.tex, citation)
 
 
 def _as_printed(term: Term, spec: str, citations: list[Citation]) -> Term:

@@ -25,6 +25,8 @@ from shelf.render.outdated import note_numbers_in_titles
 
 Made = tuple[list[nodes.Node], list[nodes.system_message]]
 _TEXT_OR_BRACE = re.compile(r"\\(?:text\w*|mbox)\s*\{|\\.|[{}]")
+_EQUALS_BEFORE_BOUND = re.compile(r"(?<![<>!:=])(?:[=≈]|\\approx)\s*\Z")
+_OPERATOR = re.compile(r"\s*(?:[-+/^<>]|\\(?:times|cdot|div|pm|[lg]eq?)(?![a-z]))")
 _stock_alt_text = DocutilsRenderer.renderInlineAsText
 
 
@@ -88,10 +90,16 @@ class FillValues(SphinxTransform):
         node["card"], node["href"] = self.cards.add(citation)
         node["is_text"] = citation.printed.number is None
         node += nodes.Text(citation.printed.text)
+        before = node.previous_sibling() if citation.printed.is_bound else None
+        if isinstance(before, nodes.Text):
+            node.parent.replace(before, nodes.Text(_EQUALS_BEFORE_BOUND.sub("", before)))
         if is_within(node, nodes.title, nodes.caption, nodes.rubric):
             self.in_titles.append(citation.printed.text)
 
     def _substitute(self, text: str, node: nodes.Element, *, in_maths: bool) -> str:
+        bounds: set[int] = set()
+        """Where one stands. It brings its own relation, so `p = ` and `< 0.001` read p < 0.001."""
+
         def replace(role: re.Match[str]) -> str:
             name, content = role["role"], role["content"].replace("\n", " ")
             if name == "claim":
@@ -109,6 +117,10 @@ class FillValues(SphinxTransform):
                 except FAULTS as error:
                     refuse(self.env, error, node.line)
                     return "??"
+                if citation.printed.is_bound and not (
+                    in_maths and _OPERATOR.match(text, role.end())
+                ):
+                    bounds.add(role.start())
                 if not in_maths:
                     return citation.printed.text
                 tex = self.cards.link_in_tex(citation, citation.printed.tex)
@@ -118,12 +130,21 @@ class FillValues(SphinxTransform):
                 return role[0]
             return f"${tex}$" if _inside_text(text[: role.start()]) else tex
 
-        return ROLE_PATTERN.sub(replace, text)
+        filled, position = "", 0
+        for role in ROLE_PATTERN.finditer(text):
+            filled += text[position : role.start()]
+            shown, position = replace(role), role.end()
+            if role.start() in bounds:
+                filled = _EQUALS_BEFORE_BOUND.sub(r"\\;" if in_maths else "", filled)
+            filled += shown
+        return filled + text[position:]
 
 
 def _needs_brackets(citation: Citation, before: str, after: str) -> bool:
     """A value that turns out negative, or gains a power of ten, must not change the formula."""
     tex = citation.printed.tex
+    if citation.printed.is_bound:
+        return bool(_OPERATOR.match(after) or re.search(rf"(?:{_OPERATOR.pattern})\s*\Z", before))
     if after.lstrip().startswith("^") or before.rstrip().endswith("/"):
         return tex.startswith("-") or r"\times" in tex
     return tex.startswith("-") and before.rstrip().endswith(("+", "-", r"\times", r"\cdot"))

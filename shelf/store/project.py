@@ -132,6 +132,8 @@ def _too_deep(document: Any) -> bool:
             for child in (node.values() if isinstance(node, dict) else node)
             if type(child) in (dict, list)
         ]
+        if not level:
+            break
     return bool(level)
 
 

@@ -11,7 +11,8 @@ from shelf.errors import CitationError, ShelfError
 from shelf.store.digests import digest_values
 from shelf.store.keys import KeyPath, Step, key_text
 from shelf.store.precision import Precision, Scalar, Tolerance
-from shelf.store.project import Project, line_of, parse_json, require_format
+from shelf.store.project import Project, line_of, require_format
+from shelf.store.records import SUFFIXES, parse_result
 from shelf.store.rows import Rows
 from shelf.store.suggestions import Suggestions
 
@@ -50,7 +51,7 @@ class Result:
         self.path = path
         self.label = project.label(path)
         text = project.read_text(path)
-        self.document = self.values = parse_json(text, self.label)
+        self.document = self.values = parse_result(text, self.label)
         self.meta: dict[str, Any] = {}
         if isinstance(self.document, dict):
             self.values = {key: each for key, each in self.document.items() if key != "_meta"}
@@ -80,6 +81,10 @@ class Result:
         return self.meta.get("status") != UNEXECUTED
 
     @property
+    def is_csv(self) -> bool:
+        return self.path.suffix.lower() == ".csv"
+
+    @property
     def machine(self) -> str:
         machine = self.meta.get("machine")
         if not machine:
@@ -104,12 +109,20 @@ class Results:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        files = sorted(project.out.glob("*.json"))
-        self.paths = {path.stem: path for path in files if not path.name.startswith(".")}
+        self.paths: dict[str, Path] = {}
         self._opened: dict[str, Result | ShelfError] = {}
+        for path in sorted(project.out.glob("[!.]*")):
+            if path.suffix.lower() in SUFFIXES and not path.is_dir():
+                self._add(path)
         self._values: dict[KeyPath, Value] = {}
         self._rows: dict[KeyPath, Rows] = {}
         self._suggestions: dict[KeyPath, Suggestions] = {}
+
+    def _add(self, path: Path) -> None:
+        first = self.paths.setdefault(path.stem, path)
+        if first != path:
+            cause = f"it and {first.name} would both be cited as {path.stem}; rename one of them"
+            self._opened[path.stem] = ShelfError(self.project.label(path), 1, cause)
 
     def __contains__(self, stem: str) -> bool:
         return stem in self.paths
@@ -161,7 +174,7 @@ class Results:
         if path not in self._rows:
             if not isinstance(node := self.container(path), dict | list):
                 raise CitationError(f"{key_text(path)} is a single value, and has no rows")
-            self._rows[path] = Rows(node)
+            self._rows[path] = Rows(node, may_be_typed=self[str(path[0])].is_csv)
         return self._rows[path]
 
     def value(self, path: KeyPath) -> Value:
@@ -171,11 +184,17 @@ class Results:
                 first = key_text((*path, next(iter(node), 0) if isinstance(node, dict) else 0))
                 raise CitationError(f"{key} holds several values; cite one, such as {first}")
             if node is None or (isinstance(node, float) and not math.isfinite(node)):
-                found = "null" if node is None else "NaN" if node != node else "infinite"
-                raise CitationError(f"{key} is {found}; mend the lab or cite another value")
+                raise self._no_value(path, node)
             tolerance = self[str(path[0])].precision.of(path[1:], node)
             self._values[path] = Value(path, key, node, tolerance)
         return self._values[path]
+
+    def _no_value(self, path: KeyPath, node: float | None) -> CitationError:
+        result = self[str(path[0])]
+        gap = "empty" if result.is_csv else "null"
+        found = gap if node is None else "NaN" if node != node else "infinite"
+        maker = "the lab" if "script" in result.meta else result.label
+        return CitationError(f"{key_text(path)} is {found}; mend {maker} or cite another value")
 
     def _descend(self, node: Any, step: Step, above: KeyPath) -> Any:
         if isinstance(node, dict) and step in node:

@@ -1,10 +1,12 @@
 """Finds the records of a list or a table by their fields, reading each field once."""
 
 import json
+import unicodedata
 from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from shelf.errors import CitationError, Verdict
 from shelf.store.keys import KeyPath, Step, children, key_text
 from shelf.store.precision import as_decimal, is_number
 from shelf.store.suggestions import Suggestions
@@ -16,8 +18,10 @@ _SHOWN = 6
 
 
 class Rows:
-    def __init__(self, container: dict[str, Any] | list[Any]) -> None:
+    def __init__(self, container: dict[str, Any] | list[Any], *, may_be_typed: bool) -> None:
         self._container: Any = container
+        self._may_be_typed = may_be_typed
+        self._spellings: dict[KeyPath, dict[str, list[str]]] = {}
         self._indexes: dict[KeyPath, dict[_Likeness, list[Step]]] = {}
         self._chosen: dict[tuple[tuple[KeyPath, _Likeness], ...], list[Step]] = {}
 
@@ -25,6 +29,9 @@ class Rows:
         """The steps to the records that meet every condition, in the order of the file."""
         tests = tuple((field, _likeness(value)) for field, value in wanted)
         if tests not in self._chosen:
+            for field, value in wanted:
+                if self._may_be_typed and isinstance(value, str):
+                    self._refuse_other_spellings(field, value)
             fewest = min((self._index(field).get(like, []) for field, like in tests), key=len)
             self._chosen[tests] = [
                 step
@@ -46,6 +53,20 @@ class Rows:
                     len(index) > _SHOWN + 1
                 )
         return "each condition is met by some row, and none meets them all"
+
+    def _refuse_other_spellings(self, field: KeyPath, value: str) -> None:
+        """A row that says LoRA among others that say lora must not drop out of a mean unseen."""
+        if field not in self._spellings:
+            groups = self._spellings[field] = {}
+            for likeness in self._index(field):
+                if likeness and likeness[0] is str:
+                    groups.setdefault(_loosely(likeness[1]), []).append(likeness[1])
+        if len(alike := self._spellings[field].get(_loosely(value), [])) > 1:
+            raise CitationError(
+                f"{key_text(field)} is {alike[0]!r} in some rows and {alike[1]!r} in others; spell "
+                "them alike, or if they do differ save the file as JSON Lines",
+                Verdict.BAD_INPUT,
+            )
 
     def _why_no_field(self, field: KeyPath) -> str:
         if isinstance(self._container, dict) and field[0] in self._container:
@@ -76,6 +97,10 @@ def _field(row: Any, field: KeyPath) -> Any:
         else:
             return None
     return row
+
+
+def _loosely(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def _likeness(value: Any) -> _Likeness:

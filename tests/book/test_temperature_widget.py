@@ -19,7 +19,8 @@ def panel(page):
 
 def shown_probabilities(page):
     texts = panel(page).locator("[role=listitem] > :last-child").all_inner_texts()
-    return [0 if text == "<0.1%" else float(text.removesuffix("%")) / 100 for text in texts]
+    bounds = {"<\u00a00.1%": 0, ">\u00a099.9%": 1}
+    return [bounds[text] if text in bounds else float(text[:-1]) / 100 for text in texts]
 
 
 def test_the_slider_agrees_with_the_lab_at_every_recorded_temperature(page):

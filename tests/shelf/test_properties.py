@@ -1,19 +1,23 @@
 """The drift rule, the formatter and the expression language, against Python and exact fractions."""
 
+import ast
 import re
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from shelf.citing.evaluation import Applied, evaluate
 from shelf.citing.formats import print_value
-from shelf.citing.quantities import Quantity
+from shelf.citing.names import Names
+from shelf.citing.quantities import Quantity, apply
+from shelf.citing.spelling import spell
 from shelf.citing.syntax import Literal, Reference, parse
 from shelf.errors import CitationError
-from shelf.store.keys import key_text
+from shelf.store.keys import key_text, parse_pattern
 from shelf.store.lock import Entry, read_lock, write_lock
 from shelf.store.precision import EXACT, Tolerance
 from shelf.store.project import Project
@@ -69,22 +73,40 @@ def number(text):
     return Decimal(text.rstrip("%")) / (100 if text.endswith("%") else 1)
 
 
+def rounded_by_hand(value, digits, kind):
+    """With exact fractions: the number as written, to a unit, halves away from zero."""
+    size = abs(Fraction(repr(value)))
+    place = -digits - 2 * (kind == "%")
+    if kind in "eg" and size:
+        leading = next(n for n in range(13, -400, -1) if Fraction(10) ** n <= size)
+        place = leading - (digits if kind == "e" else max(digits - 1, 0))
+    unit = Fraction(10) ** place
+    return (-1 if value < 0 else 1) * ((2 * size + unit) // (2 * unit)) * unit, unit
+
+
+@settings(max_examples=400, derandomize=True)
 @given(
-    floats | st.floats(-1e-3, 1e-3),
+    floats | st.floats(-1e-3, 1e-3) | st.floats(0.99, 1.01) | thousandths.map(lambda n: n / 2000),
     st.sampled_from(["", ",", "+"]),
     st.integers(0, 8),
     st.sampled_from("feg%"),
 )
-def test_a_format_gives_pythons_digits_in_prose_and_in_tex(value, flag, digits, kind):
-    spec = f"{flag}.{digits}{kind}"
-    printed, expected = print_value(value, spec), number(format(value, spec).replace(",", ""))
-    assert number(typed(printed.text)) == printed.number == expected
-    tex = (
-        re.sub(r" \\times 10\^\{(.*)\}", r"e\1", printed.tex).replace("{,}", "").replace(r"\%", "%")
-    )
-    assert number(tex) == expected
+def test_a_format_gives_a_students_digits_or_a_true_bound(value, flag, digits, kind):
+    printed = print_value(value, f"{flag}.{digits}{kind}")
+    expected, unit = rounded_by_hand(value, digits, kind)
+    tex = re.sub(r" \\times 10\^\{(.*)\}", r"e\1", printed.tex)
+    tex = tex.replace("{,}", "").replace(r"\%", "%").replace(" ", "")
+    assert tex == typed(printed.text)
+    assert printed.number == expected
     assert "e" not in printed.text
-    assert expected or "−" not in printed.text
+    if (value and not expected) or (kind == "%" and abs(value) < 1 == abs(expected)):
+        limit = Fraction(number(tex[1:]))
+        assert tex[0] == ("<" if value < limit else ">")
+        assert abs(limit - expected) == unit
+        assert min(limit, expected) < value < max(limit, expected)
+    else:
+        assert number(tex) == expected
+        assert expected or "−" not in printed.text
 
 
 @pytest.mark.parametrize(
@@ -96,12 +118,21 @@ def test_a_format_gives_pythons_digits_in_prose_and_in_tex(value, flag, digits, 
         (0.4521, ".1%", "45.2%", r"45.2\%"),
         (-1.23e-5, ".1e", "−1.2\u00a0×\u00a010⁻⁵", r"-1.2 \times 10^{-5}"),
         (9.99e-7, ".2g", "1\u00a0×\u00a010⁻⁶", None),
-        (-0.001, ".2f", "0.00", "0.00"),
+        (-7e-5, ".3f", ">\u00a0−0.001", "> -0.001"),
+        (2e-7, ".3f", "<\u00a00.001", "< 0.001"),
+        (0.002, ".0%", "<\u00a01%", r"< 1\%"),
+        (0.9996, ".1%", ">\u00a099.9%", None),
+        (1, ".0%", "100%", None),
+        (-0.0, ".2f", "0.00", "0.00"),
+        (0.0, ".2e", "0.00", "0.00"),
+        (0.25, ".1f", "0.3", "0.3"),
+        (1.005, ".2f", "1.01", None),
+        (-2.5, ".0f", "−3", "-3"),
         (2.9, "", "2.9", "2.9"),
         (1200.0, "", "1200", "1200"),
         (3.0, "d", "3", "3"),
         (5, "08b", "00000101", None),
-        (Decimal("0.125"), ".2f", "0.13", "0.13"),
+        (0.125, ".2f", "0.13", "0.13"),
         (" a b\n", "q", "“␣a b↵”", None),
         ("drums_and_guitar", "w", "drums and guitar", None),
         ("a_b$", "", "a_b$", r"\text{a}\unicode{x5F}\text{b}\unicode{x24}"),
@@ -164,3 +195,55 @@ def test_any_text_is_a_tree_or_a_clear_error(text):
 @given(paths)
 def test_any_key_can_be_cited(path):
     assert parse(key_text(path)) == Reference(path)
+    assert parse_pattern(key_text(path)) == path
+
+
+def logical(inner):
+    marks = [" + ", "-", "*", " / ", "**", " ** -", " < ", " == ", " and ", " or "]
+    forms = ["({})", "-{}", "(not {})", "sd({}, 2.50)", "r[m={}, s].v"]
+    wrapped = st.tuples(st.sampled_from(forms), inner).map(lambda made: made[0].format(made[1]))
+    return st.tuples(inner, st.sampled_from(marks), inner).map("".join) | wrapped
+
+
+def as_python(text):
+    """Python's tree for it, in which a run of `and`, or of `or`, is one list."""
+
+    class Flatten(ast.NodeTransformer):
+        def visit_BoolOp(self, node):
+            parts = [self.visit(each) for each in node.values]
+            alike = [type(getattr(each, "op", None)) is type(node.op) for each in parts]
+            runs = [each.values if same else [each] for each, same in zip(parts, alike)]  # noqa: B905
+            return ast.BoolOp(node.op, [each for run in runs for each in run])
+
+    return ast.dump(Flatten().visit(ast.parse(text, mode="eval")))
+
+
+formulas = st.recursive(st.sampled_from(["x", "y.a[0]", "2"]), logical, max_leaves=6)
+
+
+@settings(max_examples=300, derandomize=True)
+@given(formulas, formulas)
+def test_a_name_means_its_definition_in_brackets_and_is_spelled_as_python_reads_it(text, meaning):
+    meaning = meaning.replace("x", "z")
+    bracketed = text.replace("x", f"({meaning})")
+    try:
+        parse(meaning), parse(text)
+    except CitationError:
+        assume(False)
+    canonical = Names({"x": meaning}).canonical(text)
+    assert canonical == spell(parse(bracketed)) == spell(parse(canonical))
+    if "r[" not in bracketed and len(re.findall("<|==", bracketed)) < 2:
+        assert as_python(canonical) == as_python(bracketed)
+
+
+@settings(derandomize=True)
+@given(st.lists(st.tuples(thousandths, st.integers(0, 900), st.floats(-1, 1)), min_size=2))
+def test_median_and_sd_agree_with_numpy_anywhere_in_their_range(sample):
+    ranges = [
+        Quantity(Decimal(x), Decimal(x - reach), Decimal(x + reach)) for x, reach, _ in sample
+    ]
+    values, moved = [x for x, _, _ in sample], [x + reach * by for x, reach, by in sample]
+    for name, reference in [("median", np.median), ("sd", lambda each: np.std(each, ddof=1))]:
+        result = apply(name, ranges)
+        assert float(result.value) == pytest.approx(reference(values), abs=1e-6)
+        assert float(result.low) - 1e-6 <= reference(moved) <= float(result.high) + 1e-6

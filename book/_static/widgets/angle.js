@@ -54,7 +54,7 @@ shelfWidget("angle", (element, data) => {
     const degrees = (radians * 180) / Math.PI;
     arrows[1].setAttribute("transform", `rotate(${-degrees})`);
     arc.setAttribute("d", `M28 0 A28 28 0 0 0 ${28 * cosine} ${-28 * Math.sin(radians)}`);
-    readout.textContent = `Cosine ${cosine.toFixed(3).replace("-", "−")}, angle ${degrees.toFixed(0)}°`;
+    readout.textContent = `Cosine ${shelfNumber(cosine, 3)}, angle ${shelfNumber(degrees, 0)}°`;
   }
   element.addEventListener("change", show);
   show();

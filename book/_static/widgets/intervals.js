@@ -3,7 +3,8 @@ shelfWidget("intervals", (element, data) => {
   const sizes = data["intervals.running.sizes"];
   // The colours of the three sizes in the book's figures.
   const colours = { small: "#0072B2", medium: "#E69F00", large: "#009E73" };
-  const percent = (share) => `${(100 * share).toFixed(1)}%`;
+  const percent = (share) => shelfNumber(share, 1, { percent: true });
+  const length = (share) => `${100 * share}%`;
 
   const add = (parent, tag, style = "") => {
     const child = parent.appendChild(document.createElement(tag));
@@ -42,9 +43,9 @@ shelfWidget("intervals", (element, data) => {
       const [low, high] = [recorded.low[step], recorded.high[step]];
       const score = recorded.right[step] / sizes[step];
       text.textContent = `${role} model: ${percent(score)} (${percent(low)} to ${percent(high)})`;
-      band.style.left = percent(low);
-      band.style.width = percent(high - low);
-      tick.style.left = percent(score);
+      band.style.left = length(low);
+      band.style.width = length(high - low);
+      tick.style.left = length(score);
     }
   };
   slider.addEventListener("input", show);

@@ -34,7 +34,7 @@ shelfWidget("temperature", (element, data) => {
     return child;
   }
 
-  const percent = (p) => (p < 0.0005 ? "<0.1%" : `${(100 * p).toFixed(1)}%`);
+  const percent = (p) => shelfNumber(p, 1, { percent: true });
 
   const panel = add(element, "div", "font-variant-numeric: tabular-nums");
   const label = add(panel, "label", "display: flex; gap: 0.75rem; align-items: center");
@@ -72,10 +72,10 @@ shelfWidget("temperature", (element, data) => {
     // Grouping blurs the last digits of a large count, so three are shown.
     const holding = tokensHolding(probabilities);
     const rounded = holding.toLocaleString("en-GB", { maximumSignificantDigits: 3 });
-    setting.textContent = slider.valueAsNumber.toFixed(2);
+    setting.textContent = shelfNumber(slider.valueAsNumber, 2);
     summary.textContent =
-      `Entropy: ${entropy(probabilities).toFixed(2)} bits. ` +
-      `Tokens that hold ${Math.round(100 * mass)}%: ${holding < 1000 ? "" : "about "}${rounded}.`;
+      `Entropy: ${shelfNumber(entropy(probabilities), 2)} bits. ` +
+      `Tokens that hold ${shelfNumber(mass, 0, { percent: true })}: ${holding < 1000 ? "" : "about "}${rounded}.`;
   }
 
   slider.addEventListener("input", update);

@@ -11,6 +11,24 @@
     return element;
   }
 
+  // A number as the pages print it with .2f or .1%: halves away from zero, and bounds near 0 and 100%.
+  window.shelfNumber = (value, places, { percent = false } = {}) => {
+    const { format } = new Intl.NumberFormat("en", {
+      style: percent ? "percent" : "decimal",
+      minimumFractionDigits: places,
+      maximumFractionDigits: places,
+      useGrouping: false,
+    });
+    const size = Math.abs(value);
+    const unit = 10 ** -(percent ? places + 2 : places);
+    const sign = value < 0 ? "−" : "";
+    const [below, above] = value < 0 ? [">", "<"] : ["<", ">"];
+    const text = format(String(size));
+    if (size && text === format(0)) return `${below}\u00a0${sign}${format(unit)}`;
+    if (percent && size < 1 && text === format(1)) return `${above}\u00a0${sign}${format(1 - unit)}`;
+    return sign + text;
+  };
+
   window.shelfWidget = (name, build) =>
     whenReady(() => {
       for (const widget of document.querySelectorAll(`[data-widget="${name}"]`)) {

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import yaml
 
-from shelf.checking.check import check
+from shelf.commands.accept import accept
 from shelf.commands.new import new
-from shelf.store.lock import write_lock
 from shelf.store.project import Project, write_json
 from shelf.store.results import Results
 
@@ -35,8 +34,8 @@ def enlarge(folder: Path, times: int) -> Project:
             toc["parts"].append(part | {"chapters": [{"file": prefix + name} for name in names]})
     toc["parts"].append(appendices)
     contents.write_text(yaml.safe_dump(toc), encoding="utf-8")
-    report = check(project)
-    write_lock(project, {key: report.entry(value) for key, (value, _) in report.cited.items()})
+    with redirect_stdout(None):
+        accept(project, yes=False, only="*")
     return project
 
 

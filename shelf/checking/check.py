@@ -1,6 +1,7 @@
 """The gate. `shelf check` and the Sphinx extension both call this."""
 
 from shelf.checking.drift import check_drift
+from shelf.checking.passages import Passages
 from shelf.checking.report import Report
 from shelf.checking.staleness import check_staleness
 from shelf.checking.values import ValueChecker
@@ -34,7 +35,7 @@ def _check_pages(report: Report) -> None:
 
 def _check_lock(report: Report) -> None:
     report.lock = read_lock(report.results.project)
-    check_drift(report)
+    check_drift(report, Passages(report))
 
 
 def summary(report: Report) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from shelf.citing.citations import Citation, split_at_divider
+from shelf.citing.evaluation import Term
 from shelf.citing.names import Names
 from shelf.errors import CitationError, Problem, ShelfError, Verdict
 from shelf.pages.model import CITING_ROLES, ROLE_PATTERN, Mention, Page
@@ -22,6 +23,8 @@ class Use(NamedTuple):
     operands: tuple[Value, ...]
     citation: Citation | None = None
     """What is printed, unless the values are only compared or handed to a widget."""
+    term: Term | None = None
+    """What a claim compares."""
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Report:
     results: Results
     offers_notebooks: bool = False
     pages: dict[str, Page] = field(default_factory=dict)
-    lock: Lock = field(default_factory=dict)
+    lock: Lock = field(default_factory=Lock)
     problems: list[Problem] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
     citations: dict[str, Citation] = field(default_factory=dict)

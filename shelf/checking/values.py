@@ -15,6 +15,7 @@ from shelf.pages.book import Book
 from shelf.pages.model import Kind, Mention, Page
 from shelf.pages.numerals import numerals_in
 from shelf.store.precision import as_decimal, is_number
+from shelf.store.results import Value
 
 
 class ValueChecker:
@@ -48,7 +49,7 @@ class ValueChecker:
                 claim = read_claim(self.results, text)
                 self._claims.append((mention, claim))
                 self.report.claims.add(" ".join(text.split()))
-                self.report.uses.append(Use(page, mention, claim.operands))
+                self.report.uses.append(Use(page, mention, claim.operands, term=claim.term))
             case Kind.GIVEN:
                 self._given(mention)
             case Kind.NUMERAL:
@@ -149,8 +150,29 @@ class ValueChecker:
                     )
                     break
 
+    def _is_unbounded(self, value: Value) -> bool:
+        """Whether a number varies from run to run by an amount that nobody recorded."""
+        result, path = self.results[value.stem], value.path[1:]
+        # A result of format 1 declared its counts exact, wherever they lay, and is judged so.
+        kinds = (float,) if result.meta.get("format") == 1 else (float, int)
+        return (
+            type(value.value) in kinds
+            and not value.key.startswith("len(")
+            and result.varies(path)
+            and not result.precision.declares(path, value.value)
+        )
+
     def _check_claim(self, mention: Mention, claim: Claim) -> None:
         tolerance = self.report.tolerance
+        if loose := [value.key for value in claim.operands if self._is_unbounded(value)]:
+            self.report.add(
+                mention,
+                Verdict.FALSE_CLAIM,
+                f"“{claim.words}” rests on {', '.join(loose[:3])}, which the lab lists in VARIES "
+                "with no precision, so another run could overturn it; add its measured spread to "
+                "PRECISION, or claim less",
+            )
+            return
         if not evaluate(claim.term).value:
             fault = "does not hold"
         elif not holds_throughout(claim.term, lambda value: quantity_of(value, tolerance(value))):

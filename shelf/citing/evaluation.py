@@ -138,7 +138,12 @@ class Binder:
         positions = self._positions(location, len(node), step, so_far)
         if isinstance(node, list):
             return list(map(location.down, positions))
-        return list(map(location.down, islice(node, positions.start, positions.stop)))
+        names = list(islice(node, positions.start, positions.stop))
+        if step != Span():
+            # Which keys a slice of a record takes depends on their order, so that is locked too.
+            key = f"keys({location.key}{spell_step(step)})"
+            self._use(Value(location.path, key, ", ".join(names), EXACT))
+        return list(map(location.down, names))
 
     def _positions(self, location: Location, size: int, span: Span, so_far: int) -> range:
         if span.stop is not None and span.stop > size:

@@ -42,9 +42,10 @@ class Place:
     line: int
     in_solution: bool = False
     depth: int = 0
+    row: str = ""
 
     def down(self, lines: int) -> Place:
-        return Place(self.file, self.line + lines, self.in_solution, self.depth)
+        return Place(self.file, self.line + lines, self.in_solution, self.depth, self.row)
 
     def inside(self) -> Place:
         return replace(self, depth=self.depth + 1)
@@ -157,7 +158,7 @@ class InlineScanner:
     def _add(self, kind: Kind, text: str, passage: str, offset: int, place: Place) -> None:
         line = place.line + passage.count("\n", 0, offset)
         self.page.mentions.append(
-            Mention(kind, text, place.file, line, passage, offset, place.in_solution)
+            Mention(kind, text, place.file, line, passage, offset, place.in_solution, row=place.row)
         )
 
     def _refuse(self, passage: str, offset: int, place: Place, cause: str) -> None:

@@ -1,8 +1,10 @@
 """What a scan of one page finds."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +14,7 @@ from shelf.errors import Problem
 ROLE = r"\{(?P<role>[\w+:-]+)\}(?P<ticks>`+)(?P<content>[^`].*?)(?P=ticks)"
 ROLE_PATTERN = re.compile(ROLE, re.DOTALL)
 CITING_ROLES = ("glue", "glue:", "glue:any", "glue:text")
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[^a-z])")
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[^a-z\s])")
 
 
 class Kind(Enum):
@@ -38,16 +40,23 @@ class Mention(NamedTuple):
     body: tuple[str, ...] = ()
     body_line: int = 0
     option: str = ""
+    row: str = ""
+    """The row of the table that it stands in, which is read as one sentence."""
     names: Names = NO_NAMES
     """Those of its page."""
 
     @property
     def sentence(self) -> str:
-        outside_roles = ROLE_PATTERN.sub(lambda role: "X" * len(role[0]), self.passage)
-        breaks = [found.end() for found in _SENTENCE_END.finditer(outside_roles)]
-        start = max([0, *(end for end in breaks if end <= self.offset)])
-        stop = min([len(self.passage), *(end for end in breaks if end > self.offset)])
-        return " ".join((self.passage[start:stop] or self.text).split())
+        starts = _sentence_starts(self.passage)
+        number = bisect(starts, self.offset)
+        stop = starts[number] if number < len(starts) else None
+        return " ".join((self.row or self.passage[starts[number - 1] : stop] or self.text).split())
+
+
+@lru_cache(maxsize=64)
+def _sentence_starts(passage: str) -> list[int]:
+    outside_roles = ROLE_PATTERN.sub(lambda role: "X" * len(role[0]), passage)
+    return [0, *(found.end() for found in _SENTENCE_END.finditer(outside_roles))]
 
 
 class Cell(NamedTuple):

@@ -4,6 +4,7 @@ import csv
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -120,9 +121,13 @@ class _Scanner:
             )
             raise ShelfError(place.file, place.line, cause)
         here, in_heading = place, False
-        for token in self.parser.parse(text):
+        tokens, row = self.parser.parse(text), ""
+        for position, token in enumerate(tokens):
             here = place.down(token.map[0]) if token.map else here
-            if token.type == "inline":
+            if token.type in ("tr_open", "tr_close"):
+                row = _row_from(tokens, position)
+            elif token.type == "inline":
+                here = replace(here, row=row) if row else here
                 number = _HEADING_NUMBER.match(token.content) if in_heading else None
                 self.inline.prose(token.content, here, number.end() if number else 0)
             elif token.type.startswith("math_block") or token.type == "amsmath":
@@ -251,7 +256,7 @@ class _Scanner:
         rows = csv.reader(lines, skipinitialspace=True)
         for row in rows:
             for cell in row:
-                self.inline.prose(cell, inner.down(rows.line_num - 1))
+                self.inline.prose(cell, replace(inner.down(rows.line_num - 1), row=" | ".join(row)))
 
     def _include(self, directive: Directive, place: Place) -> None:
         options, path = directive.options, self._locate(directive.argument)
@@ -278,6 +283,12 @@ class _Scanner:
         """In reStructuredText the roles are checked, and typed numbers are not looked for."""
         as_myst = re.sub(r":(glue(?::text)?|claim|given):`", r"{\1}`", text)
         self.inline.prose(as_myst.replace("$", " "), place, numerals=False)
+
+
+def _row_from(tokens: list[Token], start: int) -> str:
+    rest = (tokens[position] for position in range(start, len(tokens)))
+    row = takewhile(lambda token: token.type != "tr_close", rest)
+    return " | ".join(token.content for token in row if token.type == "inline")
 
 
 def _line_number(option: str | None) -> int | None:

@@ -79,6 +79,11 @@ class Precision:
                 return tolerance
         return None
 
+    def declares(self, path: KeyPath, value: object) -> bool:
+        """Whether a rule gives this number its precision. A count is exact without one."""
+        beneath = isinstance(value, float)
+        return any(matches(pattern, path, beneath=beneath) for pattern, _ in self.rules)
+
 
 def _specificity(pattern: Pattern) -> tuple[int, int]:
     named = sum(not isinstance(step, Wild) for step in pattern)

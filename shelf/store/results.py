@@ -9,7 +9,7 @@ from typing import Any
 
 from shelf.errors import CitationError, ShelfError
 from shelf.store.digests import digest_values
-from shelf.store.keys import KeyPath, Step, key_text
+from shelf.store.keys import KeyPath, Pattern, Step, key_text, matches, parse_pattern
 from shelf.store.precision import Precision, Scalar, Tolerance
 from shelf.store.project import Project, line_of, require_format
 from shelf.store.records import SUFFIXES, parse_result
@@ -79,6 +79,17 @@ class Result:
     @property
     def executed(self) -> bool:
         return self.meta.get("status") != UNEXECUTED
+
+    def varies(self, path: KeyPath) -> bool:
+        """Whether the lab lists a value, or what holds it, in `VARIES`. No stem starts the path."""
+        return any(matches(pattern, path, beneath=True) for pattern in self._varying)
+
+    @cached_property
+    def _varying(self) -> list[Pattern]:
+        try:
+            return [parse_pattern(str(text)) for text in self.meta.get("varies", [])]
+        except ValueError as error:
+            raise ShelfError(self.label, 1, f"_meta.varies: {error}") from None
 
     @property
     def is_csv(self) -> bool:

@@ -14,12 +14,14 @@ import pytest
 from shelf.checking import check as gate
 from shelf.checking import staleness
 from shelf.checking.drift import check_drift
+from shelf.checking.passages import Passages
 from shelf.checking.report import Report
 from shelf.checking.values import ValueChecker
 from shelf.commands.new import new
 from shelf.pages.book import Book
 from shelf.pages.model import Kind
 from shelf.store.digests import digest_values
+from shelf.store.lock import Lock
 from shelf.store.project import Project
 
 PROJECT = Project(Path(__file__).parents[2])
@@ -71,6 +73,8 @@ def harmed(report, value, harm):
 def test_each_cited_value_is_caught_in_turn(whole, harm):
     """Only the verdicts on values run here, so no digest can give the change away."""
     book, results, escaped = Book(PROJECT), whole.results, []
+    # A lone citation is not the sentence that was read, and only its value may give it away.
+    lock = Lock(whole.lock.entries, holds_values_only=True)
     for key, (value, uses) in whole.cited.items():
         page, mention = uses[0][:2]
         # A worked step is read with the steps above it.
@@ -80,12 +84,13 @@ def test_each_cited_value_is_caught_in_turn(whole, harm):
             if each.kind is mention.kind and each.file == mention.file and each.line <= mention.line
         ]
         citing = replace(page, mentions=block[-1:] if mention.kind is Kind.WORKED else [mention])
-        report = Report(results, lock=whole.lock, pages={page.name: citing})
+        report = Report(results, lock=lock, pages={page.name: citing})
         with harmed(whole, value, harm):
             results._values.clear()
             results._rows.clear()
             ValueChecker(book, report).check()
-        check_drift(report)
+            passages = Passages(report)
+        check_drift(report, passages)
         if not CAUGHT & {problem.verdict for problem in report.problems}:
             escaped.append(key)
     assert escaped == []

@@ -28,7 +28,7 @@ CONFLICT = "# format 1\n<<<<<<< HEAD\nrun.x = 1\n=======\nrun.x = 2\n>>>>>>> oth
         pytest.param(RUN, "[" * 70 + "]" * 70, "1: bad input: nested deeper than", id="deepish"),
         pytest.param(RUN, '{\n"x": ' + "9" * 9000 + "}", "2: bad input: a number with", id="long"),
         (LOCK, CONFLICT, "2: bad input: merge-conflict marks"),
-        (LOCK, "# format 2\nanything\n", "1: bad input: format 2 is newer"),
+        (LOCK, "# format 3\nanything\n", "1: bad input: format 3 is newer"),
         (LOCK, "# format 1\nrun.x = 1\nrun.x = 2\n", "3: bad input: duplicate key run.x"),
         (LOCK, "# format 1\nrun.x = \n", "2: bad input: not `key = value"),
         ("book/page2.md", "---\ndate: 2024-13-45\n---\n", "2: bad input: broken YAML"),

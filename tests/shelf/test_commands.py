@@ -47,7 +47,7 @@ def test_accept_shows_the_sentence_and_needs_an_answer(book):
     assert book.read("book/cited.lock").endswith("run.x = 1\nrun.y = 6\n")
     book.page("Only {glue}`run.y`.")
     book.shelf("accept")
-    assert book.read("book/cited.lock").endswith("format 1\nrun.y = 6\n")
+    assert book.read("book/cited.lock").endswith("precision.\nrun.y = 6\n")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

@@ -1,6 +1,7 @@
 """The drift rule, the formatter and the expression language, against Python and exact fractions."""
 
 import ast
+import json
 import re
 from decimal import Decimal
 from fractions import Fraction
@@ -18,7 +19,7 @@ from shelf.citing.spelling import spell
 from shelf.citing.syntax import Literal, Reference, parse
 from shelf.errors import CitationError
 from shelf.store.keys import key_text, parse_pattern
-from shelf.store.lock import Entry, read_lock, write_lock
+from shelf.store.lock import Entry, Lock, Reading, read_lock, write_lock
 from shelf.store.precision import EXACT, Tolerance
 from shelf.store.project import Project
 from shelf.store.results import Value
@@ -60,8 +61,10 @@ def test_the_lock_reads_back_whatever_it_wrote(tmp_path_factory, entries):
         key_text(path): Entry(value, Tolerance.parse(reach))
         for path, (value, reach) in entries.items()
     }
-    write_lock(project, lock)
-    assert read_lock(project) == lock
+    lock |= {f"row({key})": Entry({key: each.value}, EXACT) for key, each in lock.items()}
+    readings = {Reading(key, key, "0a", json.dumps([each.value])) for key, each in lock.items()}
+    write_lock(project, Lock(lock, readings))
+    assert read_lock(project) == Lock(lock, readings)
 
 
 def typed(text):

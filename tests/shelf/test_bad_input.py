@@ -1,5 +1,7 @@
 """One clear message with file and line, no traceback, and nothing lost."""
 
+from pathlib import Path
+
 import pytest
 from sample_book import NOTEBOOK
 
@@ -74,7 +76,7 @@ def test_files_as_windows_saves_them(book):
     book.page("{glue}`share.share:.2f`\n\n```{code-cell}\n1 +\\\n1\n```", front=NOTEBOOK)
     book.shelf("record")
     book.shelf("accept")
-    for path in [*book.root.glob("book/*.*"), *book.root.glob("lab/**/*.*")]:
+    for path in [*book.root.glob("book/*.*"), *filter(Path.is_file, book.root.glob("lab/**/*.*"))]:
         mark = b"" if path.suffix == ".txt" else b"\xef\xbb\xbf"
         path.write_bytes(mark + path.read_bytes().replace(b"\n", b"\r\n"))
     assert book.problems(ignoring=()) == []

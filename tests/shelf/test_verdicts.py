@@ -76,6 +76,7 @@ def follow_the_advice(book, case, problem):
         book.edit(name, ":.3%", suggested[1])
     elif suggested := re.search(r"\{given\}`(.*?)`", problem):
         book.edit(name, f" {suggested[1]} ", f" {suggested[0]} ")
+        book.shelf("accept")
     else:
         book.edit(name, new, old)
 

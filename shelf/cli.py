@@ -81,15 +81,21 @@ def build(
 def check(
     root: Root = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the problems as JSON.")] = False,
+    number_words: Annotated[
+        bool, typer.Option("--number-words", help="Also list 'twice' and the like outside claims.")
+    ] = False,
 ) -> None:
     """List every problem, with its fix, without rendering."""
-    from shelf.checking.check import check, summary
+    from shelf.checking.check import check, summary, worded_numbers
 
     report = check(_project(root))
     if as_json:
         problems = [dataclasses.asdict(problem) for problem in report.problems]
-        print(json.dumps({"ok": not problems, "problems": problems}, indent=1))
+        found = {"ok": not problems, "problems": problems, "number_words": worded_numbers(report)}
+        print(json.dumps(found, indent=1))
     else:
+        for each in worded_numbers(report) if number_words else ():
+            print("{file}:{line}: in words: {words}\n    {sentence}".format_map(each))
         print(*report.problems, summary(report), sep="\n")
     raise typer.Exit(int(bool(report.problems)))
 

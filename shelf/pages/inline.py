@@ -1,10 +1,16 @@
 """Finds the roles and numerals in one paragraph, cell or formula, each on its own line."""
 
+import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
 
 from markdown_it.common.html_re import close_tag, open_tag
+from markdown_it.common.utils import normalizeReference
+from markdown_it.helpers import parseLinkDestination
 
 from shelf.citing.citations import split_at_divider
 from shelf.errors import Problem, Verdict
@@ -18,20 +24,25 @@ _ROLE_KINDS = dict.fromkeys(CITING_ROLES, Kind.CITATION) | {
 _ROLES_OF_PROSE = ("emphasis", "strong", "abbr")
 _ROLES_OF_CODE = ("code", "literal")
 _ALT = re.compile(r"""\salt\s*=\s*(["'])(.*?)\1""", re.DOTALL)
+_ROLES_OF_LINKS = ("ref", "doc", "numref", "term", "any", "download")
+_SOURCE = re.compile(
+    r"""(?is)<(?:img|embed|object)\b.*?\s(?:src|data)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"""
+)
+_TARGET = r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]"
 _MARKUP = [
     r"\\[!-$&-/:-@\[-`{-~]",
     ROLE,
     r"(?<!`)(?P<code>`+)(?!`).+?(?<!`)(?P=code)(?!`)",
-    r"!\[",
+    r"(?P<image>!\[)(?=(?P<label>[^\[\]]+)\](?![(\[])|)",
     r"\[(?P<link>(?:[^\[\]]|\[[^\[\]]*\])*)\](?=\(|\[[^\[\]]*\])",
-    r"(?<=\])\((?:[^()]|\([^()]*\))*\)|(?<=\])\[[^\[\]]*\]|\[\^[^\]]*\]",
+    rf"(?<=\])(?P<target>{_TARGET})|\[\^[^\]]*\]",
     rf"(?P<tag>{open_tag})|{close_tag}",
     r"<!--.*?-->|&#?\w+;|\b(?:https?://|www\.|doi:\s*)[^\s<>]+",
     r"\{\{\s*(?P<substitution>[^\n]*?)\s*\}\}|\{(?:[#.]|\w+=)[^{}]*\}",
 ]
 _MATHS = r"(?P<dollars>\$\$?)(?P<maths>(?:\\.|[^$\\])+)(?P=dollars)"
-_WITH_MATHS = re.compile("|".join([*_MARKUP, _MATHS]), re.DOTALL)
-_WITHOUT_MATHS = re.compile("|".join(_MARKUP), re.DOTALL)
+# Looking at one character first spares most of the alternatives at most positions.
+_MAY_START = r"(?=[\\{`!\[(<&$]|http|www\.|doi:)"
 _BROKEN_FENCE = re.compile(r"^`{3,}\{[\w:-]+\}", re.MULTILINE)
 _BROKEN_ROLE = re.compile(r"\{(glue(?::text)?|claim|given)\}")
 
@@ -61,7 +72,10 @@ class InlineScanner:
         dollar_maths: bool,
     ) -> None:
         self.page, self.typed, self.substitute = page, typed, substitute
-        self._markup = _WITH_MATHS if dollar_maths else _WITHOUT_MATHS
+        self.links: dict[str, Any] = {}
+        """The page's link definitions, which the block parser fills in."""
+        markup = "|".join([*_MARKUP, _MATHS] if dollar_maths else _MARKUP)
+        self._markup = re.compile(f"{_MAY_START}(?:{markup})", re.DOTALL)
 
     def prose(
         self,
@@ -71,9 +85,12 @@ class InlineScanner:
         stop: int | None = None,
         *,
         numerals: bool = True,
+        target: str = "",
+        claimed: bool = False,
     ) -> None:
+        """In the text of a link, a numeral passes if it is part of the address, `target`."""
         stop = len(passage) if stop is None else stop
-        words, position = [], start
+        words, position, image, link_end = [], start, None, 0
         for found in self._markup.finditer(passage, start, stop):
             # A mark that is no letter and no space keeps the words on either side apart.
             words += [passage[position : found.start()], "·" * len(found[0])]
@@ -81,7 +98,22 @@ class InlineScanner:
             if found["role"]:
                 self._role(found, place, in_maths=False)
             elif found["link"]:
-                self.prose(passage, place, *found.span("link"), numerals=False)
+                link_end, after = found.end(), re.compile(_TARGET).match(passage, found.end())
+                address, span = (
+                    self._address(after[0], found["link"]) if after else "",
+                    found.span("link"),
+                )
+                self.prose(
+                    passage, place, *span, numerals=numerals, target=address, claimed=claimed
+                )
+            elif found["image"] and found["label"]:
+                self._picture(self._address("[]", found["label"]), found, place)
+            elif found["image"]:
+                image = found
+            elif found["target"] and image and found.start() != link_end:
+                alt = passage[image.end() : found.start() - 1]
+                self._picture(self._address(found["target"], alt), image, place)
+                image = None
             elif found["tag"]:
                 self._tag(found, place)
             elif found["substitution"]:
@@ -97,7 +129,13 @@ class InlineScanner:
             self._refuse(passage, start + broken.start(), place, cause)
         if self.typed and numerals:
             for numeral in self.typed.in_prose(plain):
-                self._add(Kind.NUMERAL, numeral.text, passage, start + numeral.offset, place)
+                if numeral.text not in re.findall(r"\d+(?:\.\d+)*", target):
+                    self._add(Kind.NUMERAL, numeral.text, passage, start + numeral.offset, place)
+        if numerals and not claimed:
+            origin = Mention(
+                Kind.NUMERAL, "", place.file, place.line, passage, start, row=place.row
+            )
+            self.page.unclaimed.append((plain, origin))
 
     def maths(self, passage: str, place: Place, start: int = 0, stop: int | None = None) -> None:
         stop = len(passage) if stop is None else stop
@@ -120,7 +158,19 @@ class InlineScanner:
         else:
             self.prose(visible, place)
 
+    def _address(self, target: str, text: str) -> str:
+        """Of `(address "title")`, `[label]` or `[]`."""
+        if target.startswith("("):
+            return parseLinkDestination(inside := target[1:-1].strip(), 0, len(inside)).str
+        return self.links.get(normalizeReference(target[1:-1] or text), {}).get("href", "")
+
+    def _picture(self, address: str, found: re.Match[str], place: Place) -> None:
+        if name := unquote(re.split("[?#]", address)[0]):
+            self._add(Kind.FIGURE, name, found.string, found.start(), place)
+
     def _tag(self, found: re.Match[str], place: Place) -> None:
+        if source := _SOURCE.match(found[0]):
+            self._picture(html.unescape(source[1].strip("\"'")), found, place)
         alt = _ALT.search(found.string, *found.span())
         if alt and (role := _BROKEN_ROLE.search(alt[2])):
             cause = f"{role[0]} does not work in raw HTML; write ![alt](picture)"
@@ -136,7 +186,9 @@ class InlineScanner:
         if kind is Kind.CLAIM:
             words, _ = split_at_divider(found["content"])
             stop = passage.index(words, start) + len(words)
-            (self.maths if in_maths else self.prose)(passage, place, start, stop)
+            (self.maths if in_maths else partial(self.prose, claimed=True))(
+                passage, place, start, stop
+            )
         elif name == "math":
             self.maths(passage, place, start, stop)
         elif (
@@ -147,7 +199,14 @@ class InlineScanner:
             self._refuse(passage, found.start(), place, f"{inner[0]} does not work in {{{name}}}")
         elif name in _ROLES_OF_PROSE:
             self.prose(passage, place, start, stop)
-        elif not kind and name != "glue:md" and name.lower().startswith(("glue", "claim", "given")):
+        elif name in _ROLES_OF_LINKS and (
+            link := re.fullmatch(r"(?s)(.+)<(.*)>", found["content"])
+        ):
+            self.prose(passage, place, start, start + link.end(1), target=link[2])
+        elif name == "glue:md":
+            page, _, key = found["content"].rpartition("::")
+            self._add(Kind.GLUED, key.partition(":")[0], passage, found.start(), place, option=page)
+        elif not kind and name.lower().startswith(("glue", "claim", "given")):
             cause = f"there is no role {{{name}}}; use {{glue:text}}, {{claim}} or {{given}}"
             self._refuse(passage, found.start(), place, cause)
 
@@ -155,10 +214,22 @@ class InlineScanner:
     def _at(passage: str, offset: int, place: Place) -> Place:
         return place.down(passage.count("\n", 0, offset))
 
-    def _add(self, kind: Kind, text: str, passage: str, offset: int, place: Place) -> None:
+    def _add(
+        self, kind: Kind, text: str, passage: str, offset: int, place: Place, option: str = ""
+    ) -> None:
         line = place.line + passage.count("\n", 0, offset)
         self.page.mentions.append(
-            Mention(kind, text, place.file, line, passage, offset, place.in_solution, row=place.row)
+            Mention(
+                kind,
+                text,
+                place.file,
+                line,
+                passage,
+                offset,
+                place.in_solution,
+                option=option,
+                row=place.row,
+            )
         )
 
     def _refuse(self, passage: str, offset: int, place: Place, cause: str) -> None:

@@ -26,6 +26,7 @@ class Kind(Enum):
     TABLE = auto()
     WIDGET = auto()
     FIGURE = auto()
+    GLUED = auto()
 
 
 class Mention(NamedTuple):
@@ -83,6 +84,10 @@ class Page:
     """Its text, and the text of all that it includes."""
     mentions: list[Mention] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
+    notebook_code: list[str] = field(default_factory=list)
+    """The code cells of an `.ipynb` page, which the build runs."""
+    unclaimed: list[tuple[str, Mention]] = field(default_factory=list)
+    """Each stretch of words outside a claim, with its markup masked, and where it starts."""
     formulas: list[Formula] = field(default_factory=list)
     conditions: dict[str, bool] = field(default_factory=dict)
     """Whether each lab that a passage waits on has run."""

@@ -5,48 +5,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from shelf.pages.labels import without_labels
+
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.)])\.\d+"
 _NUMERAL = re.compile(
     rf"(?P<digits>{_DIGITS})(?P<exponent>[eE][-+−]?\d{{1,3}}\b)?(?P<percent> ?%| per ?cent\b)?"
 )
 _UNIT = re.compile(r"(?:[x×kKsh]|[a-zµ]{2,}|[kKMGT]i?B|k?[WJ]|kWh|[kMG]?Hz)(?!\w)")
 _EMPHASIS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
-_MONTH = (
-    "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
-)
-_YEAR = r"(?:1[6-9]\d\d|20[0-3]\d)"
-_NUMBERED = (
-    r"(?i:chapter|section|part|figure|table|equation|exercise|question|example|appendix|step"
-    r"|theorem|lemma|definition|algorithm|listing|lecture|week|episode|page|line|volume|issue"
-    r"|port|layer|seed|article)"
-)
-_LABEL = (
-    r"(?:(?i:version|release)s?|(?i:ch|sec|fig|eq|vol|no|pp?)\.|§|#|RFC|PEP|ISO|IEEE"
-    r"|C?Python|PyPy|Windows|macOS|OS X|Ubuntu|Debian|Android|iOS|Java|Node(?:\.js)?|CUDA|ROCm"
-    r"|PyTorch|TensorFlow|NumPy|SciPy|Sphinx|Django|Ollama|Unicode|HTTP|TLS|Llama|Gemma|Qwen|Mistral|RTX|GTX"
-    r"|Apache|Licen[cs]e,?|[AL]?GPL|BY(?:-[A-Z]{2})*|CC0|ODC-By)"
-)
-_PLACE = r"v?\d+(?:\.\d+)*(?![\d%]|[.,]\d| ?%)"
-_ANOTHER_PLACE = rf"(?:\s*(?:,|,? and|,? or|to|through|[-–—/])\s*{_PLACE})"
-_NOT_QUANTITIES = re.compile(
-    "|".join(
-        [
-            rf"(?<!\w){_LABEL}[\s(<>=≥]*{_PLACE}{_ANOTHER_PLACE}*",
-            # Not "in this layer 0.83 of it", nor "of these examples 250 were wrong".
-            rf"(?<!\w){_NUMBERED}(?:\s+(?!0\.){_PLACE}|s\s+(?!0\.){_PLACE}{_ANOTHER_PLACE})"
-            rf"{_ANOTHER_PLACE}*",
-            r"\b\d{4}-\d\d-\d\d\b|\b\d\d?/\d\d?/\d{4}\b|\b\d\d?:\d\d(?::\d\d)?\b",
-            rf"\b\d\d?(?:st|nd|rd|th)? {_MONTH}|\b{_MONTH} \d\d?\b",
-            rf"(?<![\d.,$]){_YEAR}(?:s|[a-c]|[-–/]\d\d)?(?![\w%]|[.,]\d| ?%)",
-            r"\b\d+(?:\.(?:\d+|x)){2,}\w*|\b\d+\.x\b|\b\d{4}\.\d{4,5}(?:v\d+)?\b",  # 1.0.4, arXiv
-            # Versions such as 3.9+ and JetPack 4.2.
-            r"\b\d\.\d\d?\+|\b[A-Z][a-z]+[A-Z][a-z]+ [1-9]\.\d(?![\w%])",
-            r"\b\d+(?:(?:-,? (?:and |or )?\d+)*-bit\b|st\b|nd\b|rd\b|th\b)|\[\d+\]",
-            r"(?<![\w.])(?!(?:per ?)?cent\b)[^\W\d]\w*(?:[-‑./@+]+\w+)*",
-        ]
-    )
-)
+# Only these can be more than a plain 0 to 10.
+_WORTH_A_LOOK = re.compile(r"\d(?:\d|[eE]|\s?%|\s?per)|\.\d|\d,\d")
 _NOT_MATHS = re.compile(
     r"\\(?:label|tag|ref|eqref|[hv]space\*?|rule|color|textcolor|href|begin|end)(?:\{[^{}]*\})"
     r"|\\\\\[[^\]]*\]|\\[tdc]?frac ?\d\d|\\m?kern ?-?[\d.]+\w\w|\\[A-Za-z]+"
@@ -94,11 +62,11 @@ class TypedNumbers:
         )
 
     def in_prose(self, text: str) -> Iterator[Numeral]:
-        if not re.search(r"\d", text):
+        if not _WORTH_A_LOOK.search(text):
             return
         text = self._phrases.sub(blank, text) if self._phrases else text
         text = _EMPHASIS.sub(blank, text.replace("\n", " ").replace("\u00a0", " "))
-        text = _NOT_QUANTITIES.sub(blank, text)
+        text = without_labels(text)
         skip_to = 0
         for numeral, found in numerals_in(text):
             has_unit = _UNIT.match(text, found.end())

@@ -1,6 +1,7 @@
 """Walks a page's blocks and directives, and what it includes."""
 
 import csv
+import posixpath
 import re
 from dataclasses import replace
 from functools import cache
@@ -8,15 +9,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.colon_fence import colon_fence_plugin
-from mdit_py_plugins.deflist import deflist_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.field_list import fieldlist_plugin
-from mdit_py_plugins.footnote import footnote_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
-from mdit_py_plugins.myst_blocks import myst_block_plugin
+from myst_parser.config.main import MdParserConfig
+from myst_parser.parsers.mdit import create_md_parser
 
 from shelf.citing.tables import split_column, template_pieces
 from shelf.citing.worked import remark_of
@@ -26,7 +22,7 @@ from shelf.pages.book import Book, declared_constants, parse_yaml, setting
 from shelf.pages.directives import Directive, read_directive
 from shelf.pages.front_names import give_names
 from shelf.pages.inline import InlineScanner, Place
-from shelf.pages.model import Cell, Formula, Kind, Mention, Page
+from shelf.pages.model import ROLE_PATTERN, Cell, Formula, Kind, Mention, Page
 from shelf.pages.numerals import TypedNumbers
 from shelf.store.keys import leaves
 from shelf.store.project import line_at, parse_json
@@ -37,7 +33,9 @@ MAX_INCLUDES = 1000
 _FRONT_MATTER = re.compile(r"---+\n(.*?\n)---", re.DOTALL)
 _CELL_SOURCE = re.compile(r'(?<!\\)"source":\s*\[?\s*')
 _HEADING_NUMBER = re.compile(r"\d+(\.\d+)*[.:)]\s|\d+(\.\d+)+\s+(?=[A-Z])|")
-_PROSE_OPTIONS = ("alt", "caption", "header", "title", "subtitle")
+_BLOCK_SYNTAX = {"dollarmath", "colon_fence", "amsmath", "deflist", "fieldlist", "attrs_block"}
+_PICTURE_OPTIONS = ("img-top", "img-bottom", "img-background")
+_PROSE_OPTIONS = ("alt", "caption", "title", "subtitle")
 _NO_PROSE_INSIDE = re.compile(
     r"code(-block|-cell)?|sourcecode|raw-cell|literalinclude|highlight|toctree|tableofcontents"
     r"|(foot)?bibliography|mermaid|graphviz|tikz|index|meta|youtube|video|auto\w+|doctest|test\w+"
@@ -50,19 +48,9 @@ _NO_PROSE_ARGUMENT = re.compile(
 
 @cache
 def _block_parser(syntax: frozenset[str]) -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable("table").disable("inline")
-    parser.use(front_matter_plugin).use(myst_block_plugin).use(footnote_plugin)
-    parser.disable("footnote_tail")
-    optional = {
-        "dollarmath": dollarmath_plugin,
-        "colon_fence": colon_fence_plugin,
-        "amsmath": amsmath_plugin,
-        "deflist": deflist_plugin,
-        "fieldlist": fieldlist_plugin,
-    }
-    for name in sorted(syntax & optional.keys()):
-        parser.use(optional[name])  # type: ignore[arg-type]
-    return parser
+    """MyST's own. Its inline tokens have no positions, so `InlineScanner` reads within blocks."""
+    config = MdParserConfig(enable_extensions=set(syntax & _BLOCK_SYNTAX))
+    return create_md_parser(config, RendererHTML).disable(["inline", "wordcount"])
 
 
 def scan_page(book: Book, results: Results, name: str, path: Path) -> Page:
@@ -107,6 +95,9 @@ class _Scanner:
                 place = Place(self.page.label, next(starts, 1), depth=1)
                 if setting(cell, "cell_type") == "markdown":
                     self.blocks("".join(setting(cell, "source", default=[])), place)
+                elif setting(cell, "cell_type") == "code":
+                    self.page.notebook_code += ["".join(setting(cell, "source", default=[]))]
+                    self._cell_figure(setting(cell, "metadata"), place, place)
 
     def _read(self, path: Path) -> str:
         text = self.project.read_text(path)
@@ -121,7 +112,7 @@ class _Scanner:
             )
             raise ShelfError(place.file, place.line, cause)
         here, in_heading = place, False
-        tokens, row = self.parser.parse(text), ""
+        tokens, row = self.parser.parse(text, {"references": self.inline.links}), ""
         for position, token in enumerate(tokens):
             here = place.down(token.map[0]) if token.map else here
             if token.type in ("tr_open", "tr_close"):
@@ -139,13 +130,11 @@ class _Scanner:
             in_heading = token.type == "heading_open"
 
     def _fence(self, token: Token, place: Place) -> None:
-        directive = read_directive(token.info, token.content)
-        if directive is None:
-            if token.type == "colon_fence":
-                self.blocks(token.content, place.down(1).inside())
-            return
         try:
-            self._directive(directive, place, top_level=not place.depth and not token.level)
+            if directive := read_directive(token.info, token.content, place.file, place.line):
+                self._directive(directive, place, top_level=not place.depth and not token.level)
+            elif token.type == "colon_fence":
+                self.blocks(token.content, place.down(1).inside())
         except CitationError as error:
             self.page.problems.append(Problem(place.file, place.line, error.verdict, str(error)))
 
@@ -157,7 +146,9 @@ class _Scanner:
             self.page.gated_solution = (place.file, place.line)
         inner = place.down(directive.body_line).inside()
         for option in directive.options.keys() & _PROSE_OPTIONS:
-            self.inline.prose(directive.options[option], place.down(directive.option_lines[option]))
+            self.inline.prose(str(directive.options[option]), place.down(directive.line_of(option)))
+        for option in directive.options.keys() & _PICTURE_OPTIONS:
+            self._picture(directive.options[option], place.down(directive.line_of(option)))
         match name:
             case "code-cell":
                 self._cell(directive, place, top_level=top_level)
@@ -195,6 +186,8 @@ class _Scanner:
             self.inline.prose(directive.argument, place)
         if directive.name in ("figure", "image"):
             self._mention(Kind.FIGURE, directive, place)
+        elif directive.name.partition(":")[0] == "glue":
+            self._mention(Kind.GLUED, directive, place, option="doc")
         elif directive.name == "widget":
             self._mention(Kind.WIDGET, directive, place, option="data")
         elif directive.name == "formula":
@@ -216,6 +209,11 @@ class _Scanner:
             )
         )
 
+    def _picture(self, name: str, place: Place) -> None:
+        self.page.mentions.append(
+            Mention(Kind.FIGURE, name, place.file, place.line, in_solution=place.in_solution)
+        )
+
     def _columns(self, lines: list[str], place: Place) -> None:
         if not "".join(lines).strip():
             raise CitationError("the table has no columns; add `Header | row.value`")
@@ -233,9 +231,16 @@ class _Scanner:
             raise CitationError(f"{cause} in its front matter", Verdict.BAD_INPUT)
         source = "\n".join(directive.body)
         if "load" in directive.options:
-            source = self._read(self.page.path.parent / directive.options["load"])
-        tags = tuple(re.findall(r"\w[\w-]*", directive.options.get("tags", "")))
+            source = self._read(self.page.path.parent / str(directive.options["load"]))
+        tags = tuple(re.findall(r"\w[\w-]*", str(directive.options.get("tags") or "")))
+        places = (place.down(directive.line_of(option)) for option in ("caption", "alt"))
+        self._cell_figure(directive.options, *places)
         self.page.cells.append(Cell(source.strip("\n"), place.line, tags))
+
+    def _cell_figure(self, metadata: object, of_caption: Place, of_alt: Place) -> None:
+        shown = setting(metadata, "mystnb") or setting(metadata, "render")
+        self.blocks(str(setting(shown, "figure", "caption", default="")), of_caption.inside())
+        self.inline.prose(str(setting(shown, "image", "alt", default="")), of_alt)
 
     def _locate(self, name: str) -> Path:
         """Sphinx looks beside the page, even for a name in a file that the page includes."""
@@ -253,10 +258,23 @@ class _Scanner:
                 self._read(path).split("\n"),
                 replace(inner, file=self.project.label(path), line=1),
             )
-        rows = csv.reader(lines, skipinitialspace=True)
+        delimiter = directive.options.get("delim", ",")
+        delimiter = {"tab": "\t", "space": " "}.get(delimiter, delimiter[:1] or ",")
+        header = directive.options.get("header", "").split("\n")
+        self._csv_rows(header, delimiter, place.down(directive.line_of("header")))
+        self._csv_rows(lines, delimiter, inner)
+
+    def _csv_rows(self, lines: list[str], delimiter: str, first: Place) -> None:
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for row in rows:
-            for cell in row:
-                self.inline.prose(cell, replace(inner.down(rows.line_num - 1), row=" | ".join(row)))
+            place = replace(first.down(rows.line_num - 1), row=" | ".join(row))
+            roles = (role[0] for role in ROLE_PATTERN.finditer(delimiter.join(row)))
+            if cut := next((role for role in roles if all(role not in cell for cell in row)), None):
+                mark = "comma" if delimiter == "," else repr(delimiter)
+                cause = f"the {mark} in {cut} ends the table's cell; put the cell in double quotes"
+                self.page.problems.append(Problem(place.file, place.line, Verdict.BAD_INPUT, cause))
+            for cell in () if cut else row:
+                self.inline.prose(cell, place)
 
     def _include(self, directive: Directive, place: Place) -> None:
         options, path = directive.options, self._locate(directive.argument)
@@ -271,7 +289,14 @@ class _Scanner:
             skipped += before.count("\n")
         if end := options.get("end-before"):
             text = text.partition(end)[0]
+        mentions, known = self.page.mentions, len(self.page.mentions)
         self.blocks(text, replace(place.inside(), file=self.project.label(path), line=1 + skipped))
+        for number, each in enumerate(
+            mentions[known:] if "relative-images" in options else (), known
+        ):
+            if each.kind is Kind.FIGURE and ":" not in each.text:
+                folder = posixpath.dirname(directive.argument)
+                mentions[number] = each._replace(text=posixpath.join(folder, each.text))
 
     def _substitute(self, expression: str, place: Place) -> None:
         for name in re.findall(r"[^\W\d][\w.]*", expression):
@@ -283,6 +308,8 @@ class _Scanner:
         """In reStructuredText the roles are checked, and typed numbers are not looked for."""
         as_myst = re.sub(r":(glue(?::text)?|claim|given):`", r"{\1}`", text)
         self.inline.prose(as_myst.replace("$", " "), place, numerals=False)
+        for found in re.finditer(r"(?m)^ *\.\. (?:\|.*\| )?(?:figure|image):: *(\S+)", text):
+            self._picture(found[1], place.down(text.count("\n", 0, found.start())))
 
 
 def _row_from(tokens: list[Token], start: int) -> str:

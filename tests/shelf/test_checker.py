@@ -42,6 +42,7 @@ def test_missing(book, citation, cause):
 
 
 def test_every_place_is_checked_on_its_own_line(book):
+    book.write("book/a.png", "")
     book.write("book/_parts/part.txt", "\n{glue}`run.included`\n")
     book.write(
         "book/page.md",

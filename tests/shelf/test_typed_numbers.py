@@ -9,6 +9,8 @@ import pytest
 
 
 def flagged(book, text, front=""):
+    book.write("book/a.png", "")
+    book.write("book/12.png", "")
     book.page(text, front=front)
     return [re.search(r"typed number: (.*) is neither", line)[1] for line in book.problems()]
 
@@ -37,6 +39,12 @@ def flagged(book, text, front=""):
         ("10 000 of them, 12.5pts, 45tok/s, HellaSwag 4.35", ["000", "12.5", "45", "4.35"]),
         ('If n<k it is 46.9 and k>2 <img src="12.png" alt="31 right">', ["46.9", "31"]),
         ("```{csv-table}\n3,400\n```", ["400"]),
+        ("Llama 52.3, Qwen 0.47, Python 14.2 and torch 2.5 s.", ["52.3", "0.47", "14.2", "2.5"]),
+        ("Ollama 12.3, CUDA 11.5 ms, Llama 3.1 and 46.9", ["12.3", "11.5", "46.9"]),
+        ("It took 1920 ms in 2000 trials, for 1800 cats.", ["1920", "2000", "1800"]),
+        ("The total was 1946, in a 2024-token window.", ["1946", "2024"]),
+        ("In the last step 73 failed, and on line 12 of them did.", ["73", "12"]),
+        ("[46.9% right](index.md), {doc}`73 wrong <index>`", ["46.9%", "73"]),
         ("## 45 of them failed", ["45"]),
         ("<div>\nit was 45\n</div>", ["45"]),
     ],
@@ -54,6 +62,9 @@ def test_measurements_are_caught(book, text, numerals):
         "`x = 0.31` and ``a `12` b``\n\n    y = 45\n\n```python\nz = 45\n```",
         "[Table of 45](https://example.org/45) <https://example.org/12> https://example.org/0.31",
         "{numref}`Figure %s <fig-12>` {cite:p}`smith12` {doc}`11-intro` note[^12]\n\n[^12]: Yes.",
+        "With torch 2.5, numpy 2.6, Llama 3.1, Ollama 0.24, CUDA 12.4, Ubuntu 22.04 and Node 26.",
+        "See equation (12), Eq. (3.1), equations (12) and (13), and step 12 of the recipe.",
+        "In 2017 researchers wrote the 2017 paper; Smith et al. 2020 shows it, from 1990 to 1995.",
         "It needs Python (≥ 3.9) or 3.6+, and JetPack 4.2.",
         "11. one\n12. two\n\n## 11.2 Results\n\n## 12. More",
         "In 1998, the 1950s and 2016–25, on 2024-03-15, 15 March or March 15, 2024 at 12:30.",

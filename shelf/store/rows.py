@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -71,13 +72,22 @@ class Rows:
     def _why_no_field(self, field: KeyPath) -> str:
         if isinstance(self._container, dict) and field[0] in self._container:
             return f'put the key in quotes: ["{field[0]}"]'
-        first = (row for _, row in islice(children(self._container), 20) if isinstance(row, dict))
-        known = dict.fromkeys(name for row in first for name in islice(row, 50))
-        near = Suggestions(known).nearest(str(field[0])) if len(field) == 1 else None
+        near = self._suggestions.nearest(str(field[0])) if len(field) == 1 else None
         advice = f"; did you mean {key_text((near,))}?" if near and near != field[0] else ""
         return f"no row has a value for {key_text(field)}{advice}"
 
+    @cached_property
+    def _fields(self) -> set[str]:
+        rows = (row for _, row in children(self._container) if isinstance(row, dict))
+        return {name for row in rows for name in row}
+
+    @cached_property
+    def _suggestions(self) -> Suggestions:
+        return Suggestions(sorted(self._fields))
+
     def _index(self, field: KeyPath) -> dict[_Likeness, list[Step]]:
+        if isinstance(field[0], str) and field[0] not in self._fields:
+            return {}
         if field not in self._indexes:
             index = self._indexes[field] = {}
             for step, row in children(self._container):

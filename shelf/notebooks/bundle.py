@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from shelf.store.project import Project
+from shelf.store.records import SUFFIXES
 
 _SHELF = Path(__file__).parents[1]
 _DISTRIBUTIONS = {
@@ -45,7 +46,9 @@ class Bundle:
             self.files["lab/models.toml"] = project.lab / "models.toml"
         code = "\n".join(cells)
         for stem in re.findall(r"recorded\(\s*f?[\"'](\w+)", code):
-            self._add(project.out / f"{stem}.json")
+            for path in project.out.glob(f"{stem}.*"):
+                if path.stem == stem and path.suffix.lower() in SUFFIXES:
+                    self._add(path)
         for path in project.lab.glob("inputs/*"):
             if path.name in code:
                 self._add(path)

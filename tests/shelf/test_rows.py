@@ -16,6 +16,7 @@ from shelf.citing.citations import cite
 from shelf.citing.tables import choose_rows, read_column
 from shelf.citing.widgets import widget_data
 from shelf.errors import CitationError, ShelfError
+from shelf.notebooks.bundle import Bundle
 from shelf.store import suggestions
 from shelf.store.project import Project
 from shelf.store.records import parse_result
@@ -106,6 +107,10 @@ def test_tables_widgets_and_cells_take_chosen_rows(book, monkeypatch):
     data, _ = widget_data(results, "w", "runs[tuned=true], runs[seed=-2, tuned=false].accuracy")
     monkeypatch.chdir(book.root)
     assert list(data.values()) == [[recorded("runs[1]"), recorded("runs[3]")], 0.62]
+
+
+def test_a_notebook_carries_the_table_that_its_cells_read(book):
+    assert "lab/out/runs.csv" in Bundle(Project(book.root), ['recorded("runs[0]")']).files
 
 
 def test_a_changed_choice_is_noticed_and_a_new_order_is_not(book):

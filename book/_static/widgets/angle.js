@@ -49,7 +49,9 @@ shelfWidget("angle", (element, data) => {
   readout.style.cssText = "display: block; text-align: center; font-weight: 600";
 
   function show() {
-    const cosine = models[model.selectedIndex].cosines[first.selectedIndex][second.selectedIndex];
+    const [a, b] = [first.selectedIndex, second.selectedIndex];
+    // A sentence makes no angle with itself, whatever rounding left in the recorded cosine.
+    const cosine = a === b ? 1 : models[model.selectedIndex].cosines[a][b];
     const radians = Math.acos(cosine);
     const degrees = (radians * 180) / Math.PI;
     arrows[1].setAttribute("transform", `rotate(${-degrees})`);

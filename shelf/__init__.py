@@ -4,7 +4,7 @@ from typing import Any
 
 from shelf.errors import DownloadFailed, ShelfError, Unavailable
 from shelf.recording.lab import Lab
-from shelf.store.live import assert_recorded, recorded
+from shelf.recording.live import assert_recorded, recorded
 
 __all__ = [
     "DownloadFailed",

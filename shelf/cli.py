@@ -1,4 +1,4 @@
-"""The command line. Each command imports its own module, so that `shelf check` starts fast."""
+"""The command line. Each command's module is imported lazily, so that `shelf check` starts fast."""
 
 import dataclasses
 import io
@@ -14,7 +14,19 @@ import typer
 from shelf.collector import collect_rarely
 from shelf.errors import ShelfError
 from shelf.store.project import Project
-from shelf.store.scripts import find_labs
+lazy import shelf.checking.check as gate
+lazy import shelf.commands.accept as accept_command
+lazy import shelf.commands.build as build_command
+lazy import shelf.commands.draw as draw_command
+lazy import shelf.commands.keep as keep_command
+lazy import shelf.commands.new as new_command
+lazy import shelf.commands.record as record_command
+lazy import shelf.commands.run as run_command
+lazy import shelf.commands.serve as serve_command
+lazy import shelf.commands.trace as trace_command
+lazy import shelf.commands.verify as verify_command
+lazy from shelf.store.figures import figure_modules
+lazy from shelf.store.scripts import find_labs
 
 app = typer.Typer(
     help="Builds a book whose numbers come from recorded runs, and refuses a wrong one.",
@@ -50,7 +62,7 @@ def _project(root: Path | None) -> Project:
 
 
 def _chosen(names: list[str] | None, known: Collection[str], what: str) -> list[str]:
-    chosen = [Path(name).name.removesuffix(".py").removeprefix("lab.") for name in names or known]
+    chosen = [Path(name).name.removesuffix(".py").rpartition(".")[2] for name in names or known]
     for name in chosen:
         if name not in known:
             raise typer.BadParameter(f"no {what} {name!r}; there are: {', '.join(known) or 'none'}")
@@ -72,9 +84,7 @@ def build(
 ) -> None:
     """Check the book, then render book/_build/html."""
     project = _project(root)
-    from shelf.commands.build import build
-
-    raise typer.Exit(build(project, solutions=solutions, draft=draft, strict=strict))
+    raise typer.Exit(build_command.build(project, solutions=solutions, draft=draft, strict=strict))
 
 
 @app.command()
@@ -86,17 +96,15 @@ def check(
     ] = False,
 ) -> None:
     """List every problem, with its fix, without rendering."""
-    from shelf.checking.check import check, summary, worded_numbers
-
-    report = check(_project(root))
+    report = gate.check(_project(root))
     if as_json:
         problems = [dataclasses.asdict(problem) for problem in report.problems]
-        found = {"ok": not problems, "problems": problems, "number_words": worded_numbers(report)}
+        found = {"ok": not problems, "problems": problems, "number_words": gate.worded_numbers(report)}
         print(json.dumps(found, indent=1))
     else:
-        for each in worded_numbers(report) if number_words else ():
+        for each in gate.worded_numbers(report) if number_words else ():
             print("{file}:{line}: in words: {words}\n    {sentence}".format_map(each))
-        print(*report.problems, summary(report), sep="\n")
+        print(*report.problems, gate.summary(report), sep="\n")
     raise typer.Exit(int(bool(report.problems)))
 
 
@@ -111,9 +119,7 @@ def accept(
     ] = "*",
 ) -> None:
     """Show old → new with each citing sentence, then write book/cited.lock."""
-    from shelf.commands.accept import accept
-
-    raise typer.Exit(accept(_project(root), yes=yes, only=only))
+    raise typer.Exit(accept_command.accept(_project(root), yes=yes, only=only))
 
 
 @app.command()
@@ -123,9 +129,7 @@ def record(
     only: Annotated[str, typer.Option(help="Pages, with * for anything: 'book/inside/*'.")] = "*",
 ) -> None:
     """Execute each chapter whose cells or models changed, and store the outputs."""
-    from shelf.commands.record import record
-
-    raise typer.Exit(record(_project(root), force=force, only=only))
+    raise typer.Exit(record_command.record(_project(root), force=force, only=only))
 
 
 @app.command()
@@ -136,11 +140,11 @@ def run(
     root: RootOption = None,
 ) -> None:
     """Run the labs that are missing, stale or unexecuted, then redraw their figures."""
-    from shelf.commands.run import run
-
     project = _project(root)
     known = find_labs(project)
-    raise typer.Exit(run(project, known, _chosen(labs, known, "lab"), force=force, device=device))
+    raise typer.Exit(
+        run_command.run(project, known, _chosen(labs, known, "lab"), force=force, device=device)
+    )
 
 
 @app.command()
@@ -151,12 +155,9 @@ def draw(
     root: RootOption = None,
 ) -> None:
     """Redraw the figures whose code or values changed."""
-    from shelf.commands.draw import draw
-    from shelf.store.figures import figure_modules
-
-    known = figure_modules(_project(root))
-    chosen = [known[name] for name in _chosen(modules, known, "module of figures")]
-    raise typer.Exit(draw(chosen, force=force, png=png))
+    project = _project(root)
+    chosen = _chosen(modules, figure_modules(project), "module of figures")
+    raise typer.Exit(draw_command.draw(project, chosen, force=force, png=png))
 
 
 @app.command()
@@ -169,47 +170,40 @@ def verify(
     root: RootOption = None,
 ) -> None:
     """Run labs again in scratch space, and compare with lab/out."""
-    from shelf.commands.verify import verify
-
     project = _project(root)
-    raise typer.Exit(
-        verify(project, _chosen(labs, find_labs(project), "lab"), quick=quick, device=device)
-    )
+    known = find_labs(project)
+    chosen = [known[name] for name in _chosen(labs, known, "lab")]
+    raise typer.Exit(verify_command.verify(project, chosen, quick=quick, device=device))
 
 
 @app.command()
 def keep(
-    lab: str,
+    labs: list[str],
     reason: Annotated[
         str, typer.Option(help="Why it is not measured again. The Shelf shows this.")
     ],
     root: RootOption = None,
 ) -> None:
-    """Keep a result whose script changed, if its probe still passes."""
-    from shelf.commands.keep import keep
-
+    """Keep results whose code changed, if their probes still pass."""
     if not reason.strip():
         raise typer.BadParameter("--reason cannot be empty")
     project = _project(root)
     known = find_labs(project)
-    raise typer.Exit(keep(project, known[_chosen([lab], known, "lab")[0]], reason.strip()))
+    chosen = [known[name] for name in _chosen(labs, known, "lab")]
+    raise typer.Exit(keep_command.keep(project, chosen, reason.strip()))
 
 
 # A negative number is a key to look up, not an option.
 @app.command(context_settings={"ignore_unknown_options": True})
 def trace(key: str, root: RootOption = None) -> None:
     """Show where a key, or a number as printed, comes from and where it is cited."""
-    from shelf.commands.trace import trace
-
-    raise typer.Exit(trace(_project(root), key))
+    raise typer.Exit(trace_command.trace(_project(root), key))
 
 
 @app.command()
 def serve(root: Root = None, port: Annotated[int, typer.Option(min=0, max=65535)] = 8000) -> None:
     """Preview the book on loopback, rebuilding as files change."""
-    from shelf.commands.serve import serve
-
-    raise typer.Exit(serve(_project(root), port))
+    raise typer.Exit(serve_command.serve(_project(root), port))
 
 
 @app.command()
@@ -218,11 +212,9 @@ def new(
     blank: Annotated[bool, typer.Option("--blank", help="A one-chapter starter.")] = False,
 ) -> None:
     """Make an editable copy of the whole course."""
-    from shelf.commands.new import new
-
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise typer.BadParameter(f"{folder} is not an empty folder; nothing was written")
-    raise typer.Exit(new(folder, blank=blank))
+    raise typer.Exit(new_command.new(folder, blank=blank))
 
 
 def main() -> None:

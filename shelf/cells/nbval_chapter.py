@@ -16,8 +16,9 @@ from shelf.cells.notebook import (
     prepare_environment,
     without_warnings,
 )
-from shelf.checking.staleness import outputs_fault
+from shelf.checking.freshness import outputs_fault
 from shelf.pages.model import Page
+from shelf.store.basis import Present
 from shelf.store.outputs import read_outputs
 from shelf.store.project import Project
 from shelf.store.results import Results
@@ -37,7 +38,7 @@ class Chapter(IPyNbFile):
         recorded = read_outputs(self.project, self.page.path)
         self.nb = notebook_of(self.page)
         if recorded is None or len(recorded[1]) != len(self.nb.cells):
-            line, fault = outputs_fault(self.page, Results(self.project)) or (1, "")
+            line, fault = outputs_fault(self.page, Present(Results(self.project))) or (1, "")
             raise self.CollectError(f"{self.page.label}:{line}: {fault}; run `shelf record`")
         for number, cell in enumerate(self.nb.cells):
             # Without an execution count, nbval would run a cell and compare nothing.

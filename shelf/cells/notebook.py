@@ -6,6 +6,7 @@ from typing import Any
 
 import nbformat
 
+from shelf.cells.kernel import BASIS_VARIABLE
 from shelf.pages.book import setting
 from shelf.pages.model import Page
 from shelf.recording.lab import DEVICE_VARIABLE
@@ -25,9 +26,10 @@ def kernel_of(page: Page) -> str:
     return setting(page.front_matter, "kernelspec", "name", default=DEFAULT_KERNEL)
 
 
-def prepare_environment() -> None:
+def prepare_environment(basis_file: Path | None = None) -> None:
     """Recorded outputs are those of a CPU, and the same whatever order a set iterates in."""
     os.environ.update({DEVICE_VARIABLE: "cpu", "PYTHONHASHSEED": "0"})
+    os.environ[BASIS_VARIABLE] = str(basis_file or "")
     os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("startup.py"))
 
 

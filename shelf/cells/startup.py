@@ -1,8 +1,6 @@
 """Run by a kernel before a chapter's first cell. It leaves no name for a cell to lean on."""
 
-from pathlib import Path
+from shelf.cells.kernel import watch_cells
 
-from shelf.store.imports import make_importable
-
-make_importable(Path.cwd())
-del Path, make_importable
+watch_cells()
+del watch_cells

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
@@ -20,12 +21,13 @@ from shelf.cells.notebook import (
     prepare_environment,
     without_warnings,
 )
-from shelf.checking.staleness import outputs_fault
+from shelf.checking.freshness import outputs_fault, page_digests
 from shelf.errors import ShelfError
 from shelf.pages.book import Book
 from shelf.pages.model import Page
 from shelf.pages.scan import scan_page
-from shelf.store.outputs import Outputs, basis, write_outputs
+from shelf.store.basis import Present
+from shelf.store.outputs import Outputs, write_outputs
 from shelf.store.project import Project
 from shelf.store.results import Results
 
@@ -33,18 +35,18 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def record(project: Project, *, force: bool, only: str) -> int:
-    book, results = Book(project), Results(project)
+    book = Book(project)
     recorded = failed = 0
     for name, path in book.pages().items():
-        if not fnmatchcase(project.label(path), only):
+        if not fnmatchcase(label := project.label(path), only):
             continue
-        page = scan_page(book, results, name, path)
         try:
-            if page.cells and (force or outputs_fault(page, results)):
-                print(f"{page.label}: executing {len(page.cells)} cells", flush=True)
-                recorded_on = basis(results, [cell.source for cell in page.cells])
-                write_outputs(path, recorded_on, _execute(project, page))
-                recorded += 1
+            with project.locked(f"the cells of {label}"):
+                results = Results(project)
+                page = scan_page(book, results, name, path)
+                if page.cells and (force or outputs_fault(page, Present(results, with_data=True))):
+                    _record_page(project, page)
+                    recorded += 1
         except ShelfError as error:
             print(error)
             failed += 1
@@ -52,8 +54,18 @@ def record(project: Project, *, force: bool, only: str) -> int:
     return int(failed > 0)
 
 
+def _record_page(project: Project, page: Page) -> None:
+    print(f"{page.label}: executing {len(page.cells)} cells", flush=True)
+    with TemporaryDirectory() as scratch:
+        watched = Path(scratch, "basis.json")
+        prepare_environment(basis_file=watched)
+        outputs = _execute(project, page)
+        # Only a Python kernel can be watched.
+        basis = project.read_json(watched) if watched.exists() else {}
+    write_outputs(project, page.path, {"cells": page_digests(page), **basis}, outputs)
+
+
 def _execute(project: Project, page: Page) -> list[Outputs]:
-    prepare_environment()
     notebook, kernel = notebook_of(page), kernel_of(page)
     # With no folders to search, python3 is this Python and not one that the user once registered.
     specs = KernelSpecManager(kernel_dirs=[]) if kernel == DEFAULT_KERNEL else KernelSpecManager()

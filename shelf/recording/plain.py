@@ -6,10 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from shelf.store.keys import KeyPath, key_text
+from shelf.store.project import MAX_NESTING
 
 
 def plain(value: Any, path: KeyPath = (), *, finite: bool = False) -> Any:
     """Arrays and tensors become lists and numbers. With `finite`, NaN and infinity become null."""
+    if len(path) > MAX_NESTING:
+        raise TypeError(f"{path[0]} is nested deeper than the limit of {MAX_NESTING} levels")
     if hasattr(value, "tolist"):
         value = value.tolist()
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):

@@ -1,25 +1,31 @@
 """What a run rested on. Shared code notes it here, so that a lab holds no boilerplate."""
 
-import ast
 import os
 import platform
-import sys
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from shelf.store.digests import parse_script
+from shelf.store.basis import UNSTEADY, Input, digest_meta
 from shelf.store.project import Project
+from shelf.store.results import Result
 
 Notes = dict[str, dict[str, Any]]
 
-# One process runs one lab. Outside a lab, as in a chapter's cell, nothing reads these.
+# A process makes one thing at a time: a lab's result, a figure, or a chapter's outputs.
 notes: Notes = {}
+unsaved: Notes = {}
+"""What has been noted since a piece of work was last saved."""
 
 
 def note(section: str, name: str, entry: Any) -> None:
     """Add to the running lab's `_meta`. Sections: models, data, machine, dtypes, packages."""
-    notes.setdefault(section, {})[name] = entry
+    notes.setdefault(section, {})[name] = unsaved.setdefault(section, {})[name] = entry
+
+
+def note_input(kind: Input, name: str, digest: Any) -> None:
+    known = notes.get(kind, {})
+    if name not in known or known[name] != digest:
+        note(kind, name, UNSTEADY if name in known else digest)
 
 
 def restore(saved: Notes) -> None:
@@ -27,7 +33,43 @@ def restore(saved: Notes) -> None:
     for section, entries in saved.items():
         for name, entry in entries.items():
             now: Any = notes.get(section, {}).get(name, entry)
-            note(section, name, entry | now if isinstance(entry, dict) else now)
+            if section in Input and now != entry:
+                now = UNSTEADY
+            notes.setdefault(section, {})[name] = entry | now if isinstance(entry, dict) else now
+
+
+def noted_document(result: Result) -> Any:
+    """A result's whole file. Its values are noted now, and a part of `_meta` when it is read."""
+    note_input(Input.RESULTS, result.stem, result.digest)
+    if isinstance(result.document, dict) and "_meta" in result.document:
+        return result.document | {"_meta": _WatchedMeta(result)}
+    return result.document
+
+
+def note_meta(result: Result, field: str = "") -> None:
+    note_input(Input.META, f"{result.stem}/{field}", digest_meta(result.meta, field))
+
+
+class _WatchedMeta(dict[str, Any]):
+    """A figure that prints the machine must follow it, and need not follow the date."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result.meta)
+        self._result = result
+
+
+def _noting(method: str, *, reads_one_field: bool) -> Any:
+    def read(self: _WatchedMeta, *arguments: Any) -> Any:
+        note_meta(self._result, str(arguments[0]) if reads_one_field else "")
+        return getattr(dict, method)(self, *arguments)
+
+    return read
+
+
+for _method in ("__getitem__", "__contains__", "get", "pop", "setdefault"):
+    setattr(_WatchedMeta, _method, _noting(_method, reads_one_field=True))
+for _method in ("__iter__", "__len__", "__repr__", "__or__", "copy", "items", "keys", "values"):
+    setattr(_WatchedMeta, _method, _noting(_method, reads_one_field=False))
 
 
 def describe_machine() -> dict[str, Any]:
@@ -43,37 +85,6 @@ def describe_machine() -> dict[str, Any]:
         "driver": None,
         **notes.get("machine", {}),
     }
-
-
-def loaded_code(project: Project) -> list[ast.Module]:
-    """The modules of `lab/` that this process has imported."""
-    files = (
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    )
-    paths = {Path(file) for file in files if isinstance(file, str)}
-    return [
-        parse_script(project, path) for path in sorted(paths) if path.is_relative_to(project.lab)
-    ]
-
-
-def package_versions(project: Project) -> dict[str, str]:
-    """The versions of the libraries that the loaded modules of `lab/` import."""
-    imported: set[str] = set()
-    for node in (node for module in loaded_code(project) for node in ast.walk(module)):
-        if isinstance(node, ast.Import):
-            imported.update(alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            imported.add(node.module.partition(".")[0])
-    libraries = (imported & sys.modules.keys()) - sys.stdlib_module_names - {"lab", "shelf"}
-    versions = {name: _version(name) for name in sorted(libraries)}
-    return {name: found for name, found in versions.items() if found} | notes.get("packages", {})
-
-
-def _version(name: str) -> str:
-    try:
-        return metadata.version(name)
-    except metadata.PackageNotFoundError:
-        return str(getattr(sys.modules[name], "__version__", ""))
 
 
 def without_private_paths(text: str, project: Project) -> str:

@@ -3,55 +3,50 @@
 import ast
 import hashlib
 import json
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from shelf.errors import ShelfError
-from shelf.store.project import Project
+# Only these fields count, so that one which a later Python adds changes no digest.
+SYNTAX_FIELDS = frozenset(
+    """annotation arg args argtypes asname attr bases body bound cases cause cls comparators
+    context_expr conversion decorator_list default_value defaults elt elts exc finalbody format_spec
+    func generators guard handlers id ifs is_async is_lazy items iter key keys keywords kw_defaults
+    kwarg kwd_attrs kwd_patterns kwonlyargs left level lower module msg name names op operand ops
+    optional_vars orelse pattern patterns posonlyargs rest returns right simple slice step str
+    subject target targets test type type_params upper value values vararg""".split()  # noqa: SIM905
+)
 
-DECLARATIONS = ("PRECISION", "VARIES")
-_LAYOUT_FIELDS = {"ctx", "kind", "type_comment", "type_ignores"}
 
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
-def digest_values(values: Any) -> str:
-    return _digest(json.dumps(values, sort_keys=True, separators=(",", ":")).encode())
+def digest_bytes(content: bytes) -> str:
+    # Git may check a text file out with Windows line ends.
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
 def digest_file(path: Path) -> str:
-    # Git may check a text file out with Windows line ends.
-    return _digest(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest_bytes(path.read_bytes())
 
 
-def parse_script(project: Project, path: Path) -> ast.Module:
-    try:
-        return ast.parse(project.read_text(path))
-    except SyntaxError as error:
-        cause = f"not valid Python: {error.msg}"
-        raise ShelfError(project.label(path), error.lineno or 1, cause) from None
+def digest_values(values: Any) -> str:
+    """The same whatever the order of a record's keys."""
+    return digest_bytes(json.dumps(values, sort_keys=True, separators=(",", ":")).encode())
 
 
-def declared_name(statement: ast.stmt) -> str | None:
-    """The name that a statement such as `PRECISION = {...}` declares."""
-    match statement:
-        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            return name if name in DECLARATIONS else None
-    return None
+def digest_in_order(values: Any) -> str:
+    return digest_bytes(json.dumps(values, separators=(",", ":")).encode())
 
 
-def fingerprint(module: ast.Module) -> str:
-    """A digest of what code does: not its comments, layout, docstrings or declared precision."""
-    return digest_values(_outline([each for each in module.body if not declared_name(each)]))
+def fingerprint(statements: Sequence[ast.AST]) -> str:
+    """A digest of what code does: not its comments, layout or docstrings."""
+    return digest_values(_outline(list(statements)))
 
 
 def _outline(node: Any) -> Any:
-    """A syntax tree as plain data. Empty fields are left out, as each Python adds new ones."""
+    """A syntax tree as plain data, without the fields that are empty."""
     match node:
         case list():
-            return [_outline(child) for child in node if not _is_docstring(child)]
+            return [_outline(child) for child in node if not is_docstring(child)]
         case ast.Constant(value=value):
             return ascii(value)
         case ast.JoinedStr(values=parts):
@@ -60,15 +55,18 @@ def _outline(node: Any) -> Any:
         case ast.AST():
             fields = {
                 name: _outline(value)
-                for name, value in ast.iter_fields(node)
-                if name not in _LAYOUT_FIELDS
-                and value is not None
-                and value != []
-                and (name, value) != ("is_lazy", 0)
+                for name in _counted(node._fields)
+                if (value := getattr(node, name, None)) not in (None, [])
+                and (value or name != "is_lazy")
             }
             return [type(node).__name__, fields]
     return node
 
 
-def _is_docstring(node: Any) -> bool:
+@cache
+def _counted(fields: tuple[str, ...]) -> list[str]:
+    return [name for name in fields if name in SYNTAX_FIELDS]
+
+
+def is_docstring(node: Any) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

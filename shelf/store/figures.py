@@ -1,17 +1,25 @@
-"""Which figures a module of `lab/figures` draws, and the record of how they were last drawn."""
+"""Which figures each module in a `figures` folder draws, and the records of their drawing."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from shelf.errors import ShelfError
-from shelf.store.digests import digest_file, digest_values, fingerprint, parse_script
+from shelf.store.basis import is_sound
+from shelf.store.code.module import Module
+from shelf.store.code.sources import Sources
 from shelf.store.project import Project, require_format, write_json
-from shelf.store.results import Results
+from shelf.store.scripts import by_stem, modules_under_lab
 
-FORMAT = 1
+FORMAT = 2
 PREFIX = "draw_"
+SIGNATURE = "shelf draw"
+"""Each drawn file names this as its creator."""
+_HEAD_BYTES = 1500
+Drawn = dict[str, dict[str, Any]]
+"""By the name of a figure's file: its basis, and a digest of the `file`."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +31,10 @@ class Drawing:
 
 
 class FigureModule:
-    def __init__(self, project: Project, path: Path) -> None:
-        self.project, self.path, self.name = project, path, path.stem
-        self.record_path = project.book / "figures" / f"{self.name}.json"
+    def __init__(self, project: Project, module: Module) -> None:
+        self.project, self.label, self.name = project, module.label, Path(module.label).stem
+        self.module = module
+        self.record_path = figure_folder(project) / f"{self.name}.json"
         self.drawings = [
             Drawing(
                 node.name,
@@ -35,65 +44,54 @@ class FigureModule:
                 ),
                 tuple(argument.arg for argument in node.args.args),
             )
-            for node in parse_script(project, path).body
+            for node in module.tree.body
             if isinstance(node, ast.FunctionDef) and node.name.startswith(PREFIX)
         ]
 
-    def code_digest(self) -> str:
-        """Covers the module and what it imports from beside it, such as the shared style."""
-        prints: dict[str, str] = {}
-        waiting = [self.path]
-        while waiting:
-            path = waiting.pop()
-            if path.stem not in prints and path.is_file():
-                tree = parse_script(self.project, path)
-                prints[path.stem] = fingerprint(tree)
-                waiting += [path.with_name(f"{name}.py") for name in _siblings(tree)]
-        return digest_values(prints)
-
-    def state(self, results: Results) -> dict[str, dict[str, Any]]:
-        """Each figure's code, values and file as they are now."""
-        code = self.code_digest()
-        return {
-            drawing.file.name: {
-                "code": code,
-                "values": {
-                    stem: results[stem].digest if stem in results else None
-                    for stem in drawing.stems
-                },
-                "file": digest_file(drawing.file) if drawing.file.exists() else None,
-            }
-            for drawing in self.drawings
-        }
-
-    def recorded(self) -> dict[str, dict[str, Any]]:
+    def recorded(self) -> tuple[int, Drawn]:
+        """The record's format, and its figures."""
         if not self.record_path.exists():
-            return {}
+            return FORMAT, {}
+        if record := _read_record(self.project, self.record_path):
+            return record
         label = self.project.label(self.record_path)
-        match self.project.read_json(self.record_path):
-            case {"format": found, **rest}:
-                require_format(found, FORMAT, label)
-                figures = rest.get("figures")
-                if isinstance(figures, dict) and all(isinstance(x, dict) for x in figures.values()):
-                    return figures
         raise ShelfError(label, 1, "not a record of figures; delete it and run `shelf draw`")
 
-    def record(self, results: Results) -> None:
-        write_json(self.record_path, {"format": FORMAT, "figures": self.state(results)})
+    def record(self, drawn: Drawn) -> None:
+        write_json(self.record_path, {"format": FORMAT, "figures": drawn})
 
 
-def _siblings(tree: ast.Module) -> list[str]:
-    names = []
-    for node in tree.body:
-        if isinstance(node, ast.ImportFrom):
-            module = "lab.figures." * node.level + (node.module or "")
-            names += [f"{module.rstrip('.')}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-    return [name.split(".")[2] for name in names if name.startswith("lab.figures.")]
+def figure_folder(project: Project) -> Path:
+    return project.book / "figures"
 
 
-def figure_modules(project: Project) -> dict[str, FigureModule]:
-    paths = sorted(project.lab.glob("**/figures/*.py"))
-    modules = (FigureModule(project, path) for path in paths)
-    return {module.name: module for module in modules if module.drawings}
+def _read_record(project: Project, path: Path) -> tuple[int, Drawn] | None:
+    match project.read_json(path):
+        case {"format": found, "figures": dict(figures)}:
+            require_format(found, FORMAT, project.label(path))
+            if all(isinstance(x, dict) and (found == 1 or is_sound(x)) for x in figures.values()):
+                return found, figures
+    return None
+
+
+def figure_modules(project: Project, sources: Sources | None = None) -> dict[str, FigureModule]:
+    modules = modules_under_lab(sources or Sources(project.root), "**/figures/*.py")
+    drawing = (module for module in modules if FigureModule(project, module).drawings)
+    named = by_stem(drawing, "a module of figures")
+    return {name: FigureModule(project, module) for name, module in named.items()}
+
+
+def orphans(project: Project, modules: dict[str, FigureModule]) -> Iterator[Path]:
+    """The files that `shelf draw` once wrote, and that no function draws any more."""
+    folder, once_drawn = figure_folder(project), set[str]()
+    for path in sorted(folder.glob("*.json")):
+        if record := _read_record(project, path):
+            once_drawn |= record[1].keys()
+            if path.stem not in modules:
+                yield path
+    current = {drawing.file for module in modules.values() for drawing in module.drawings}
+    for path in sorted(set(folder.glob("*.svg")) - current):
+        with path.open("rb") as file:
+            is_signed = f">{SIGNATURE}<".encode() in file.read(_HEAD_BYTES)
+        if is_signed or path.name in once_drawn:
+            yield path

@@ -69,9 +69,7 @@ class Project:
 
     def read_text(self, path: Path) -> str:
         try:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                limit = MAX_FILE_BYTES // 2**20
-                raise ShelfError(self.label(path), 1, f"larger than the limit of {limit} MiB")
+            _refuse_size(path.stat().st_size, self.label(path))
             return path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
@@ -81,6 +79,11 @@ class Project:
 
     def read_json(self, path: Path) -> Any:
         return parse_json(self.read_text(path), self.label(path))
+
+
+def _refuse_size(size: int, label: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise ShelfError(label, 1, f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
 
 
 def line_at(text: str, offset: int) -> int:
@@ -179,18 +182,33 @@ def json_text(value: Any, indent: str = "") -> str:
     return f"{flat[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{flat[-1]}"
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     """A reader, or a kill at any moment, finds the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(_encoded(content) if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def readable_json(value: Any, label: str) -> bytes:
+    """A file's content, refused now if it would be refused when read."""
+    try:
+        text = json_text(value) + "\n"
+    except ValueError:
+        raise ShelfError(label, 1, "a number with thousands of digits") from None
+    _refuse_size(len(content := _encoded(text)), label)
+    parse_json(text, label)
+    return content
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from shelf.errors import CitationError, ShelfError
-from shelf.store.digests import digest_values
+from shelf.store.digests import digest_in_order, digest_values
 from shelf.store.keys import KeyPath, Pattern, Step, key_text, matches, parse_pattern
 from shelf.store.precision import Precision, Scalar, Tolerance
 from shelf.store.project import Project, line_of, require_format
@@ -16,12 +16,13 @@ from shelf.store.records import SUFFIXES, parse_result
 from shelf.store.rows import Rows
 from shelf.store.suggestions import Suggestions
 
-FORMAT = 1
+FORMAT = 2
 EXECUTED = "executed"
 UNEXECUTED = "unexecuted"
 _META_TYPES: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys(["status", "cause", "script", "fingerprint", "digest"], str),
     **dict.fromkeys(["inputs", "machine", "models", "data", "kept", "packages"], dict),
+    **dict.fromkeys(["code", "attachments", "probe_data", "replayed"], dict),
     **dict.fromkeys(["varies", "seeds"], list),
     "seconds": (int, float),
 }
@@ -66,15 +67,19 @@ class Result:
         if not isinstance(self.meta, dict):
             raise ShelfError(self.label, line_of(text, '"_meta"'), "_meta must be a JSON object")
         line = line_of(text, '"format"')
-        require_format(self.meta.get("format", FORMAT), FORMAT, self.label, line)
+        require_format(self.format, FORMAT, self.label, line)
         for name, kind in _META_TYPES.items():
             entry = self.meta.get(name)
             sound = name not in self.meta or isinstance(entry, kind)
-            if sound and entry and name in ("inputs", "models", "data"):
+            if sound and entry and name in ("inputs", "models", "data", "code", "probe_data"):
                 sound = all(isinstance(each, dict) for each in entry.values())
             if not sound:
                 cause = f"_meta.{name} is not as a lab writes it; restore the file from git"
                 raise ShelfError(self.label, line_of(text, f'"{name}"'), cause)
+
+    @property
+    def format(self) -> int:
+        return self.meta.get("format", 1)
 
     @property
     def executed(self) -> bool:
@@ -112,6 +117,11 @@ class Result:
 
     @cached_property
     def digest(self) -> str:
+        return digest_in_order(self.values)
+
+    @cached_property
+    def unordered_digest(self) -> str:
+        """As format 1 has it."""
         return digest_values(self.values)
 
 

@@ -66,9 +66,7 @@ class Access:
         if not (label or in_data) or path in self._written:
             return
         asker = self._asker(frame) if frame else _PROJECT
-        # Libraries look around for plugins and read source for their messages.
-        is_their_own_business = kind is Input.PATHS or label == "." or path.endswith(".py")
-        if asker is None or (asker == _LIBRARY and is_their_own_business):
+        if asker is None or (asker == _LIBRARY and _is_looking_around(kind, label, path)):
             return
         if in_data and not (label or "").startswith("lab/"):
             if kind is Input.FILES:
@@ -116,6 +114,11 @@ class Access:
                 return _LIBRARY
             frame = frame.f_back
         return _LIBRARY
+
+
+def _is_looking_around(kind: Input, label: str | None, path: str) -> bool:
+    """Libraries search for plugins and settings, and read source for their messages."""
+    return kind is Input.PATHS or label == "." or path.endswith(".py") or not Path(path).exists()
 
 
 def _absolute(target: Any) -> str:

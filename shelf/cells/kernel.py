@@ -1,7 +1,7 @@
 """What runs inside a chapter's kernel: it watches the cells, and reports what they rested on."""
 
 import os
-from contextlib import suppress
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from IPython import get_ipython
 from shelf.errors import ShelfError
 from shelf.recording.watch import Watch
 from shelf.store.code.module import TOP_LEVEL, Module
-from shelf.store.code.reach import Reach
 from shelf.store.project import Project, write_json
 
 BASIS_VARIABLE = "SHELF_BASIS_FILE"
@@ -24,16 +23,19 @@ def watch_cells() -> None:
     cells: list[str] = []
 
     def before(cell: Any) -> None:
-        # A cell that does not parse fails by itself.
-        with suppress(ShelfError):
-            python = shell.transform_cell(cell.raw_cell)
-            cells.append(python)
-            label = reach_from_cells(watch.reach, cells)
-            for text in watch.reach.modules[label].definitions[TOP_LEVEL].mentions.strings:
-                if f"system({text!r})" in python or f"getoutput({text!r})" in python:
-                    watch.access.command([text])
+        python = shell.transform_cell(cell.raw_cell)
+        # The cells so far are one module, since they share their names.
+        module = Module(f"<cell {len(cells)}>", "\n".join([*cells, python]).encode())
+        try:
+            strings = module.definitions[TOP_LEVEL].mentions.strings
+        except ShelfError:  # A cell that does not parse fails by itself.
             return
-        cells.pop()
+        cells.append(python)
+        watch.reach.add(module)
+        # `!command` becomes a call with the command as a string.
+        watch.access.command(
+            x for x in strings if re.search(rf"(system|getoutput)\({re.escape(repr(x))}", python)
+        )
 
     def after(_: Any) -> None:
         basis = watch.basis()
@@ -42,11 +44,3 @@ def watch_cells() -> None:
 
     shell.events.register("pre_run_cell", before)
     shell.events.register("post_run_cell", after)
-
-
-def reach_from_cells(reach: Reach, cells: list[str]) -> str:
-    """The cells so far, as one module, since they share their names. Returns its label."""
-    module = Module(f"<{len(cells)} cells>", "\n".join(cells).encode())
-    module.definitions  # noqa: B018 (a cell that does not parse must not be entered)
-    reach.add(module)
-    return module.label

@@ -35,7 +35,7 @@ def _stale_result(report: Report, present: Present, stem: str) -> Iterator[Probl
         return
     fix = f"run `shelf run {stem}`"
     if "script" not in result.meta:
-        fix = "restore it from git, or produce it again"
+        fix = "restore it from git, or make it again as it was made"
     elif not present.sources.get(result.meta["script"]):
         fix = f"if it has moved, {fix}; or else restore the script, or delete its result"
     elif changes.keys() == {Change.DECLARATIONS}:

@@ -10,7 +10,7 @@ from typing import Any
 from shelf.citing.citations import show
 from shelf.launching.record import COULD_NOT_DOWNLOAD, COULD_NOT_RUN
 from shelf.recording.lab import launch_command
-from shelf.store.keys import KeyPath, key_text, leaves, matches, parse_pattern
+from shelf.store.keys import KeyPath, key_text, leaves
 from shelf.store.precision import Tolerance
 from shelf.store.project import Project
 from shelf.store.results import Result
@@ -81,11 +81,6 @@ def _other_data(result: Result, again: Result, only_probe: bool) -> Iterator[str
 def _compare(
     result: Result, before: dict[KeyPath, Any], now: dict[KeyPath, Any], outcome: Replay
 ) -> None:
-    varies = [parse_pattern(text) for text in result.meta.get("varies", [])]
-
-    def is_expected(path: KeyPath) -> bool:
-        return any(matches(pattern, path, beneath=True) for pattern in varies)
-
     for path in before | now:
         outcome.compared += 1
         tolerance = result.precision.of(path, before.get(path)) or _ROUNDING
@@ -93,9 +88,9 @@ def _compare(
             continue
         was, found = (show(side[path]) if path in side else "absent" for side in (before, now))
         line = f"{key_text(path)}: recorded {was} ({tolerance}), now {found}"
-        (outcome.varied if is_expected(path) else outcome.faults).append(line)
+        (outcome.varied if result.varies(path) else outcome.faults).append(line)
     if before.keys() == now.keys():
-        steady = ([path for path in side if not is_expected(path)] for side in (before, now))
+        steady = ([path for path in side if not result.varies(path)] for side in (before, now))
         moved = (old for old, new in zip(*steady, strict=True) if old != new)
         outcome.faults += [f"{key_text(path)}: the keys come in another order" for path in moved][
             :1

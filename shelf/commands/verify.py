@@ -6,7 +6,11 @@ from functools import cached_property
 
 from shelf.checking.check import check
 from shelf.checking.report import Report
+from shelf.citing.citations import read_claim
+from shelf.citing.evaluation import evaluate
 from shelf.commands.replay import Replay, replay
+from shelf.errors import CitationError
+from shelf.pages.model import Kind
 from shelf.recording.libraries import changed_libraries
 from shelf.store.basis import Input, Present
 from shelf.store.project import Project
@@ -81,4 +85,16 @@ class _Verifier:
         return outcome, "values of its probe" if only_probe else "values"
 
     def _false_claims(self, again: Result) -> Iterator[str]:
-        yield from ()
+        """A value that varies may move as it likes, so long as no sentence becomes false."""
+        results = Results(self.project)
+        results.substitute(again)
+        for use in self.report.uses_by_result.get(again.stem, []):
+            if use.mention.kind is Kind.CLAIM:
+                text, place = use.page.names.expand_claim(use.mention.text), use.mention
+                try:
+                    claim = read_claim(results, text)
+                    fault = "" if evaluate(claim.term).value else f"“{claim.words}” is false"
+                except CitationError as error:
+                    fault = f"a claim cannot be tested ({error})"
+                if fault:
+                    yield f"{place.file}:{place.line}: of the new values, {fault}"

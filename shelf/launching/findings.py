@@ -11,7 +11,7 @@ from shelf.citing.syntax import Node, Reference
 from shelf.errors import CitationError
 from shelf.store.keys import key_text, leaves
 from shelf.store.project import Project
-from shelf.store.results import Results
+from shelf.store.results import Result, Results
 from shelf.store.scripts import Script
 
 _FIRST_VALUES = 10
@@ -31,7 +31,7 @@ def findings(results: Results, script: Script) -> str:
 
 def print_findings(project: Project, script: Script, written: Path) -> None:
     results = Results(project)
-    results.paths[script.name] = written
+    results.substitute(Result(project, written))
     try:
         text = findings(results, script)
     except CitationError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from shelf.recording.provenance import note_input, notes
+from shelf.recording.provenance import forget_absence, note_input
 from shelf.store.basis import Input, data_folder, digest_path
 from shelf.store.code.sources import SHELF, Sources
 from shelf.store.project import Project
@@ -95,9 +95,7 @@ class Access:
         path = _absolute(target)
         if label := self.sources.label(path):
             self._written.add(path)
-            for kind in (Input.PATHS, Input.FILES, Input.OTHER_FILES):
-                if not notes.get(kind, {}).get(label, True):
-                    del notes[kind][label]
+            forget_absence(label)
 
     def _asker(self, frame: FrameType | None) -> str | None:
         """Who made the call, looking past the standard library. None for shelf and bystanders."""

@@ -8,6 +8,9 @@ from typing import Any
 from shelf.store.keys import KeyPath, key_text
 from shelf.store.project import MAX_NESTING
 
+_MAX_BITS = 13_000
+"""Python refuses to write or read an integer of more than 4,300 digits."""
+
 
 def plain(value: Any, path: KeyPath = (), *, finite: bool = False) -> Any:
     """Arrays and tensors become lists and numbers. With `finite`, NaN and infinity become null."""
@@ -29,6 +32,8 @@ def plain(value: Any, path: KeyPath = (), *, finite: bool = False) -> Any:
         return [plain(child, (*path, index), finite=finite) for index, child in enumerate(value)]
     if finite and isinstance(value, float) and not math.isfinite(value):
         return None
+    if isinstance(value, int) and value.bit_length() > _MAX_BITS:
+        raise TypeError(f"{key_text(path)} is a number with thousands of digits")
     if value is None or isinstance(value, str | int | float):
         return value
     raise TypeError(f"{key_text(path)} is a {type(value).__name__}, which JSON cannot hold")

@@ -28,6 +28,13 @@ def note_input(kind: Input, name: str, digest: Any) -> None:
         note(kind, name, UNSTEADY if name in known else digest)
 
 
+def forget_absence(label: str) -> None:
+    for record in (notes, unsaved):
+        for kind in (Input.PATHS, Input.FILES, Input.OTHER_FILES):
+            if not record.get(kind, {}).get(label, True):
+                del record[kind][label]
+
+
 def restore(saved: Notes) -> None:
     """Take back what an interrupted run had noted. What this run has noted stands."""
     for section, entries in saved.items():

@@ -4,14 +4,16 @@ Reading the code finds what could run. Watching adds what reading cannot see: de
 computed name, scripts run in other processes, and every input.
 """
 
+import importlib
 import inspect
 import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
-from types import CodeType
+from importlib.util import resolve_name
+from types import CodeType, FrameType
 from typing import Any, ClassVar
 
 from shelf.recording import provenance
@@ -33,6 +35,7 @@ _EXISTENCE_TESTS = {
     for function in (os.path.exists, os.path.lexists, os.path.isfile, os.path.isdir)
     if inspect.isfunction(function)
 }
+_IMPORT_MODULE = importlib.import_module.__code__
 _ALWAYS_LISTED = (Input.FILES, Input.RESULTS, Input.ROSTER)
 
 
@@ -70,14 +73,16 @@ class Watch:
         """Take in what has run that reading the code had not found, and return it."""
         known = len(self.reach.reached)
         unsettled, self._unsettled = self._unsettled, []
-        for label, name in unsettled:
-            if module := self.sources.get(label):
-                self.reach.add(module, name)
         for label in self._loaded:
-            is_unforeseen = label not in self.reach.modules or self.reach.imports_by_computed_name
-            if is_unforeseen and (module := self.sources.get(label)):
-                self.reach.add(module, EVERYTHING)
+            if label not in self.reach.modules or self.reach.takes_any_module:
+                self._add(label, EVERYTHING)
+        for label, name in unsettled:
+            self._add(label, name)
         return list(self.reach.reached)[known:] if len(self.reach.reached) > known else []
+
+    def _add(self, label: str, name: str) -> None:
+        if module := self.sources.get(label):
+            self.reach.add(module, name)
 
     def basis(self) -> dict[str, Any]:
         self.settle()
@@ -94,6 +99,16 @@ class Watch:
             # Its text must be read now, with that of all it imports, and not after it has run.
             Reach(self.sources).add(module, MAIN)
             self.ran |= {(label, name) for name in module.definitions}
+
+    def _called(self, frame: FrameType) -> None:
+        first = frame.f_locals[frame.f_code.co_varnames[0]]
+        if frame.f_code is not _IMPORT_MODULE:
+            self.access.saw(Input.PATHS, first, frame)
+            return
+        with suppress(ImportError):
+            dotted = resolve_name(first, frame.f_locals["package"])
+            if module := self.sources.find(dotted):
+                self._unsettled.append((module.label, EVERYTHING))
 
     def _started(self, code: CodeType) -> None:
         label = self.sources.label(os.path.abspath(code.co_filename))  # noqa: PTH100
@@ -135,13 +150,12 @@ def _on_audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _on_start(code: CodeType, offset: int) -> Any:
-    is_test = code in _EXISTENCE_TESTS
+    is_asked_each_time = code in _EXISTENCE_TESTS or code is _IMPORT_MODULE
     if watch := Watch.current:
         with watch._looking() as is_first:
-            if is_first and is_test:
-                frame = sys._getframe(1)
-                watch.access.saw(Input.PATHS, frame.f_locals[code.co_varnames[0]], frame)
+            if is_first and is_asked_each_time:
+                watch._called(sys._getframe(1))
             elif is_first:
                 watch._started(code)
     # Once is enough for any other code, so watching costs a running lab nothing.
-    return None if is_test else sys.monitoring.DISABLE
+    return None if is_asked_each_time else sys.monitoring.DISABLE

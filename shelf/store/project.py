@@ -202,10 +202,7 @@ def _encoded(text: str) -> bytes:
 
 def readable_json(value: Any, label: str) -> bytes:
     """A file's content, refused now if it would be refused when read."""
-    try:
-        text = json_text(value) + "\n"
-    except ValueError:
-        raise ShelfError(label, 1, "a number with thousands of digits") from None
+    text = json_text(value) + "\n"
     _refuse_size(len(content := _encoded(text)), label)
     parse_json(text, label)
     return content

@@ -145,6 +145,10 @@ class Results:
             cause = f"it and {first.name} would both be cited as {path.stem}; rename one of them"
             self._opened[path.stem] = ShelfError(self.project.label(path), 1, cause)
 
+    def substitute(self, result: Result) -> None:
+        """Read this in place of the stored result of its name. Call it before reading any."""
+        self.paths[result.stem], self._opened[result.stem] = result.path, result
+
     def __contains__(self, stem: str) -> bool:
         return stem in self.paths
 

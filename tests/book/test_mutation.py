@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from shelf.checking import check as gate
-from shelf.checking import staleness
 from shelf.checking.drift import check_drift
 from shelf.checking.passages import Passages
 from shelf.checking.report import Report
@@ -20,7 +19,7 @@ from shelf.checking.values import ValueChecker
 from shelf.commands.new import new
 from shelf.pages.book import Book
 from shelf.pages.model import Kind
-from shelf.store.digests import digest_values
+from shelf.store.digests import digest_in_order, digest_values
 from shelf.store.lock import Lock
 from shelf.store.project import Project
 
@@ -104,10 +103,8 @@ def test_a_resealed_file_does_not_get_past_the_checker(whole, harm, tmp_path, mo
     (copy.book / "_config.yml").write_text(
         (copy.book / "_config.yml").read_text() + "only_build_toc_files: true\n"
     )
-    # These read files that never change here, and would otherwise take most of the time.
-    for module, name in [(gate, "read_lock"), (staleness, "Script")]:
-        monkeypatch.setattr(module, name, cache(getattr(module, name)))
-    monkeypatch.setattr(staleness, "figure_modules", lambda project: {})
+    # The lock never changes here, and would otherwise take most of the time.
+    monkeypatch.setattr(gate, "read_lock", cache(gate.read_lock))
     keys = list(whole.cited)
     for key in keys if os.getenv("EVERY_VALUE") else random.Random(0).sample(keys, SAMPLE):
         value, uses = whole.cited[key]
@@ -115,7 +112,8 @@ def test_a_resealed_file_does_not_get_past_the_checker(whole, harm, tmp_path, mo
         original = path.read_bytes()
         with harmed(whole, value, harm) as document:
             values = {name: each for name, each in document.items() if name != "_meta"}
-            sealed = document["_meta"] | {"digest": digest_values(values)}
+            seal = digest_values if document["_meta"]["format"] == 1 else digest_in_order
+            sealed = document["_meta"] | {"digest": seal(values)}
             path.write_text(json.dumps(values | {"_meta": sealed}))
         (copy.book / "_toc.yml").write_text(f"root: {uses[0].page.name}\n")
         problems = gate.check(copy).problems

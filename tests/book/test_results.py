@@ -16,7 +16,7 @@ from shelf.store.scripts import find_labs
 PROJECT = Project(Path(__file__).parents[2])
 RESULTS = Results(PROJECT)
 FULL_META = {
-    *["format", "status", "script", "fingerprint", "digest", "inputs", "machine", "packages"],
+    *["format", "status", "script", "digest", "inputs", "machine", "packages"],
     *["dtypes", "seeds", "models", "data", "seconds", "precision", "varies"],
 }
 ABSOLUTE_PATH = re.compile(r"""["'\s(=](?:~?/[A-Za-z.][\w.-]*/|[A-Z]:\\\\)""")

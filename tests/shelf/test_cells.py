@@ -74,20 +74,32 @@ def test_a_failing_cell_is_named_and_the_old_outputs_stay(book):
     assert book.read("book/page.outputs.json") == before
 
 
+ROLE = """\
+from pathlib import Path
+from shelf.recording.lab import use_model
+from shelf.store.project import Project
+
+def model(role):
+    return use_model(Project(Path.cwd()), role)["name"]
+"""
+
+
 def test_outputs_go_stale_with_the_model_or_the_result_that_they_use(book):
     book.write("lab/models.toml", '[default.small]\nid = "a/b"\n[default.large]\nid = "a/c"\n')
     book.result("run", {"x": 0.1}, x=0.5)
-    code = 'from shelf import *\nassert_recorded("run.x", 0.55)\nprint("small", recorded("run.x"))'
+    book.write("lab/kit/role.py", ROLE)
+    code = "from lab.kit.role import *\nfrom shelf import *\n"
+    code += 'assert_recorded("run.x", 0.55)\nprint(model("sm" + "all"), recorded("run.x"))'
     book.page(f"```{{code-cell}}\n{code}\n```", front=NOTEBOOK)
     book.shelf("record")
-    assert json.loads(book.read("book/page.outputs.json"))["outputs"][0][0]["text"] == "small 0.5\n"
+    assert json.loads(book.read("book/page.outputs.json"))["outputs"][0][0]["text"] == "b 0.5\n"
     book.edit("lab/models.toml", "a/c", "a/d")
     assert book.problems() == []
     book.result("run", {"x": 0.1}, x=0.4)
-    assert "the results that the cells use have changed" in book.problems()[0]
+    assert "the values in lab/out/run.json changed" in book.problems()[0]
     assert "run.x is recorded as 0.4 (±0.1), not 0.55" in book.shelf("record", status=1)
     book.edit("lab/models.toml", "a/b", "a/e")
-    assert "the models that the cells use have changed" in book.problems()[0]
+    assert "the model 'small' in lab/models.toml" in book.problems()[0]
 
 
 def test_cells_import_their_own_lab_though_the_course_is_installed(book):

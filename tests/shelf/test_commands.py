@@ -115,7 +115,7 @@ def test_verify_catches_a_change_to_the_kit_and_forgives_what_varies(two_labs):
     assert "share: reproduced 1 values of its probe" in output
     assert "double: differs where it depends on the machine\n    now: " in output
     two_labs.write("lab/kit/factor.py", "FACTOR = 2.01\n")
-    assert two_labs.problems() == []
+    assert "lab/kit/factor.py (FACTOR) changed" in two_labs.problems()[0]
     assert "twice: recorded 0.75 (±0.001), now 0.75374" in two_labs.shelf("verify", status=1)
     assert two_labs.read("lab/out/double.json") == before
 
@@ -132,9 +132,7 @@ def test_keep_needs_the_probe_to_pass_and_shows_its_reason(book):
     book.edit("lab/share.py", "2 / 16", "4 / 32")
     assert "stale" in book.problems()[0]
     book.write("lab/inputs/count.txt", "4\n")
-    assert "only a changed script can be kept" in book.shelf(
-        "keep", "share", "--reason", "x", status=1
-    )
+    assert "only changed code can be kept" in book.shelf("keep", "share", "--reason", "x", status=1)
 
 
 def test_trace_takes_a_key_or_a_number_as_printed(book):

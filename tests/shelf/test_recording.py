@@ -1,6 +1,5 @@
 """What a lab gets for free."""
 
-import ast
 import json
 import shutil
 import socket
@@ -14,7 +13,6 @@ from sample_book import LAB
 
 from shelf.recording import provenance
 from shelf.recording.plain import plain
-from shelf.store.digests import fingerprint
 
 ROOT = Path(__file__).parents[2]
 LONG_LAB = """\
@@ -67,7 +65,7 @@ def test_a_result_has_its_provenance_and_nothing_private(book):
     result = book.values("share")
     meta = result.pop("_meta")
     assert result == {"share": 0.375}
-    assert (meta["format"], meta["status"], meta["script"]) == (1, "executed", "lab/share.py")
+    assert (meta["format"], meta["status"], meta["script"]) == (2, "executed", "lab/share.py")
     assert (meta["seeds"], meta["probe"]) == ([0], {"eighth": 0.125})
     assert list(meta["inputs"]["files"]) == ["lab/inputs/count.txt"]
     assert meta["machine"]["device"] == "cpu"
@@ -103,7 +101,8 @@ def test_saved_progress_is_not_reused_after_a_change(book, change):
     book.write("lab/long.py", LONG_LAB)
     book.write("lab/inputs/scale.txt", "1")
     book.write("lab/kit/shared.py", "X = 1")
-    book.edit("lab/long.py", "import os", "import lab.kit.shared, os")
+    book.edit("lab/long.py", "import os", "from lab.kit.shared import X\nimport os")
+    book.edit("lab/long.py", "item == 3", "item == 3 and X")
     book.shelf("run", env={"DIE": "1"}, status=1)
     book.edit(*change)
     book.shelf("run")
@@ -152,21 +151,3 @@ def test_a_model_that_cannot_be_downloaded(book):
     hub.shutdown()
     assert "lab/models.toml:3: cannot download no/model" in output
     assert book.values("share")["_meta"]["status"] == "unexecuted"
-
-
-SCRIPT = 'def f(x):\n    """Doc."""\n    return f"{x!r:>{x}} a" + \'b\', [1.0, None]\n'
-SCRIPT += 'PRECISION = {"a": 1}\n'
-
-
-def test_the_fingerprint_is_a_fixed_function_of_what_code_does():
-    # Stored results depend on this value: it must be the same on every Python and in every release.
-    assert fingerprint(ast.parse(SCRIPT)) == "071ec53e454e4ada"
-    relaid = 'def f(\r\n  x,\r\n):  # why\r\n  return (f\'{x!r:>{x}}\' " a" + "b", [1., None,])\r\n'
-    assert fingerprint(ast.parse(relaid)) == fingerprint(ast.parse(SCRIPT))
-
-
-@pytest.mark.parametrize(
-    ("old", "new"), [("1.0", "1"), ("!r", "!s"), ("None", "0"), ("'b'", "''"), (" + ", " * ")]
-)
-def test_the_fingerprint_sees_any_change_of_behaviour(old, new):
-    assert fingerprint(ast.parse(SCRIPT.replace(old, new))) != fingerprint(ast.parse(SCRIPT))

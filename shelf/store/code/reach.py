@@ -18,7 +18,6 @@ Name = tuple[str, str]
 _SEES_ITS_MODULE = {"globals", "eval", "exec"}
 _READS_DOCSTRINGS = {"__doc__", "getdoc", "help"}
 _TAKES_A_NAME = {"getattr", "hasattr", "methodcaller", "attrgetter"}
-_IMPORTS_BY_NAME = {"import_module", "__import__"}
 
 
 class Reach:
@@ -30,7 +29,8 @@ class Reach:
         self.leads_to: dict[Name, set[Name]] = defaultdict(set)
         """The definitions that each one names."""
         self.libraries: set[str] = set()
-        self.imports_by_computed_name = False
+        self.takes_any_module = False
+        """Whether the code could get hold of any module that is loaded."""
         self._absent: set[str] = set()
         self._exploring: Name = ("", "")
         self._followed: set[tuple[Name, str, Chain]] = set()
@@ -72,7 +72,7 @@ class Reach:
             return "all"
         if name != TOP_LEVEL:
             return module.definitions[name].digest
-        active = [each.label for each in self._imported_by(module, set()) if _acts(each)]
+        active = [each.label for each in self.imported_by(module) if _acts(each)]
         return digest_values([module.definitions[name].digest, active]) if active else None
 
     def mentions(self) -> Iterator[tuple[Name, Mentions]]:
@@ -80,14 +80,16 @@ class Reach:
             if name != EVERYTHING:
                 yield (label, name), self.modules[label].definitions[name].mentions
 
-    def _imported_by(self, module: Module, seen: set[str]) -> Iterator[Module]:
-        """It, and the project's modules that importing it runs."""
-        if module.label not in seen:
-            seen.add(module.label)
-            yield module
-            for imported in _flat(module.imports):
-                for other in self._on_the_way_to(imported.executes):
-                    yield from self._imported_by(other, seen)
+    def imported_by(self, module: Module) -> list[Module]:
+        """It, and the project's modules that importing it runs, in the order that they start."""
+        found: dict[str, Module] = {}
+        waiting = [module]
+        while waiting:
+            if (each := waiting.pop()).label not in found:
+                found[each.label] = each
+                names = (imported.executes for imported in _flat(each.imports))
+                waiting += reversed([x for name in names for x in self._on_the_way_to(name)])
+        return list(found.values())
 
     def _on_the_way_to(self, dotted: str) -> Iterator[Module]:
         parts = dotted.split(".")
@@ -137,7 +139,7 @@ class Reach:
             self._follow_imports(mentions.imports, chain)
             if chain[0] in _SEES_ITS_MODULE:
                 self._take(module, EVERYTHING)
-            self.imports_by_computed_name |= chain[:2] == ("sys", "modules")
+            self.takes_any_module |= chain[:2] == ("sys", "modules")
         for call in mentions.calls:
             self._look_for_reflection(call)
 
@@ -146,11 +148,10 @@ class Reach:
         spelled = [each.value for each in call.args[:2] if isinstance(each, ast.Constant)]
         if callee in _TAKES_A_NAME and not spelled:
             self._calls_by_computed_name = True
-        elif callee in _IMPORTS_BY_NAME:
-            if callee == "import_module" and len(spelled) == len(call.args) == 1:
-                self._follow(str(spelled[0]), ())
-            else:
-                self.imports_by_computed_name = True
+        elif callee == "import_module" and len(spelled) == len(call.args) == 1:
+            self._follow(str(spelled[0]), ())
+        elif callee == "__import__":
+            self.takes_any_module = True
 
     def _take_what_is_named_anywhere(self) -> None:
         """An object's class is not known, so a method counts if any reached code says its name."""
@@ -192,7 +193,7 @@ class Reach:
             if chain:
                 self._follow(f"{dotted}.{chain[0]}", chain[1:])
             else:
-                self.imports_by_computed_name = True
+                self.takes_any_module = True
 
 
 def _flat(imports: dict[str, list[Imported]]) -> Iterator[Imported]:

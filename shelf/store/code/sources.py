@@ -2,12 +2,15 @@
 
 import os
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 from shelf.store.code.module import Module
 
 SHELF = Path(__file__).parents[2]
 _NOT_THE_PROJECTS = {"__pycache__", "_build", "node_modules", "site-packages"}
+# The same text is parsed once, however many look at it.
+_module = lru_cache(maxsize=2048)(Module)
 
 
 class Sources:
@@ -35,7 +38,7 @@ class Sources:
         if label not in self._modules:
             path = self.root / label
             is_ours = self.label(str(path)) is not None and path.is_file()
-            self._modules[label] = Module(label, path.read_bytes()) if is_ours else None
+            self._modules[label] = _module(label, path.read_bytes()) if is_ours else None
         return self._modules[label]
 
     def find(self, dotted: str) -> Module | None:

@@ -1,0 +1,4 @@
+title: Sample
+execute: {execute_notebooks: auto}
+sphinx:
+  extra_extensions: [shelf, sphinx_exercise]

@@ -99,7 +99,11 @@ def check(
     report = gate.check(_project(root))
     if as_json:
         problems = [dataclasses.asdict(problem) for problem in report.problems]
-        found = {"ok": not problems, "problems": problems, "number_words": gate.worded_numbers(report)}
+        found = {
+            "ok": not problems,
+            "problems": problems,
+            "number_words": gate.worded_numbers(report),
+        }
         print(json.dumps(found, indent=1))
     else:
         for each in gate.worded_numbers(report) if number_words else ():

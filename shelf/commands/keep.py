@@ -76,7 +76,7 @@ def _keep(project: Project, found: Script, reason: str) -> int:
 
 def _in_todays_format(result: Result, present: Present) -> dict[str, Any]:
     """An older shelf must refuse the file by name, and not misjudge it. Its digests hold today."""
-    meta = result.meta | {"format": FORMAT, "digest": result.digest}
+    meta: dict[str, Any] = result.meta | {"format": FORMAT, "digest": result.digest}
     inputs = meta.get("inputs", {})
     upstream = {stem: present.digest(Input.RESULTS, stem) for stem in inputs.get("results", {})}
     return meta | {"inputs": inputs | {"results": upstream}}
@@ -131,11 +131,11 @@ def _possible_inputs(
     # A changed constant may name a file that unchanged code reads.
     for word in filter(str.isprintable, words):
         for folder in (project.root, *script.input_folders()):
-            label = script.sources.label(str(folder / word))
-            if label and not word.endswith(".py") and (folder / word).is_file():
-                yield Input.FILES, label
+            named = script.sources.label(str(folder / word))
+            if named and not word.endswith(".py") and (folder / word).is_file():
+                yield Input.FILES, named
     if words & _READERS:
         for folder in filter(Path.is_dir, script.input_folders()):
             for path in (folder, *folder.rglob("*")):
-                if label := script.sources.label(str(path)):
-                    yield Input.FOLDERS if path.is_dir() else Input.FILES, label
+                if named := script.sources.label(str(path)):
+                    yield Input.FOLDERS if path.is_dir() else Input.FILES, named

@@ -38,7 +38,7 @@ class ProjectImports:
     def execute(self, label: str, name: str | None = None) -> ModuleType:
         """Run one file, under its own dotted name unless another is given."""
         dotted, path = label.removesuffix(".py").replace("/", "."), str(self.sources.root / label)
-        loader = self._loader(dotted, path)
+        loader: Any = self._loader(dotted, path)
         spec = util.spec_from_file_location(dotted, path, loader=loader)
         assert spec is not None
         module = util.module_from_spec(spec)

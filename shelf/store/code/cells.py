@@ -24,7 +24,7 @@ def cell_digests(sources: list[str]) -> list[str]:
     return [
         digest_values(source)
         if not body or is_docstring(body[-1]) or named & _LOOKS_AT_ITSELF
-        else digest_values([fingerprint(list(filter(is_used, body))), _shows(source, body[-1])])
+        else digest_values([fingerprint([x for x in body if is_used(x)]), _shows(source, body[-1])])
         for source, body in zip(sources, bodies, strict=True)
     ]
 

@@ -12,14 +12,15 @@ from pathlib import Path
 import pytest
 
 from shelf.checking import check as gate
-from shelf.checking import staleness
 from shelf.checking.drift import check_drift
+from shelf.checking.passages import Passages
 from shelf.checking.report import Report
 from shelf.checking.values import ValueChecker
 from shelf.commands.new import new
 from shelf.pages.book import Book
 from shelf.pages.model import Kind
-from shelf.store.digests import digest_values
+from shelf.store.digests import digest_in_order, digest_values
+from shelf.store.lock import Lock
 from shelf.store.project import Project
 
 PROJECT = Project(Path(__file__).parents[2])
@@ -71,6 +72,8 @@ def harmed(report, value, harm):
 def test_each_cited_value_is_caught_in_turn(whole, harm):
     """Only the verdicts on values run here, so no digest can give the change away."""
     book, results, escaped = Book(PROJECT), whole.results, []
+    # A lone citation is not the sentence that was read, and only its value may give it away.
+    lock = Lock(whole.lock.entries, holds_values_only=True)
     for key, (value, uses) in whole.cited.items():
         page, mention = uses[0][:2]
         # A worked step is read with the steps above it.
@@ -80,12 +83,13 @@ def test_each_cited_value_is_caught_in_turn(whole, harm):
             if each.kind is mention.kind and each.file == mention.file and each.line <= mention.line
         ]
         citing = replace(page, mentions=block[-1:] if mention.kind is Kind.WORKED else [mention])
-        report = Report(results, lock=whole.lock, pages={page.name: citing})
+        report = Report(results, lock=lock, pages={page.name: citing})
         with harmed(whole, value, harm):
             results._values.clear()
             results._rows.clear()
             ValueChecker(book, report).check()
-        check_drift(report)
+            passages = Passages(report)
+        check_drift(report, passages)
         if not CAUGHT & {problem.verdict for problem in report.problems}:
             escaped.append(key)
     assert escaped == []
@@ -99,10 +103,8 @@ def test_a_resealed_file_does_not_get_past_the_checker(whole, harm, tmp_path, mo
     (copy.book / "_config.yml").write_text(
         (copy.book / "_config.yml").read_text() + "only_build_toc_files: true\n"
     )
-    # These read files that never change here, and would otherwise take most of the time.
-    for module, name in [(gate, "read_lock"), (staleness, "Script")]:
-        monkeypatch.setattr(module, name, cache(getattr(module, name)))
-    monkeypatch.setattr(staleness, "figure_modules", lambda project: {})
+    # The lock never changes here, and would otherwise take most of the time.
+    monkeypatch.setattr(gate, "read_lock", cache(gate.read_lock))
     keys = list(whole.cited)
     for key in keys if os.getenv("EVERY_VALUE") else random.Random(0).sample(keys, SAMPLE):
         value, uses = whole.cited[key]
@@ -110,7 +112,8 @@ def test_a_resealed_file_does_not_get_past_the_checker(whole, harm, tmp_path, mo
         original = path.read_bytes()
         with harmed(whole, value, harm) as document:
             values = {name: each for name, each in document.items() if name != "_meta"}
-            sealed = document["_meta"] | {"digest": digest_values(values)}
+            seal = digest_values if document["_meta"]["format"] == 1 else digest_in_order
+            sealed = document["_meta"] | {"digest": seal(values)}
             path.write_text(json.dumps(values | {"_meta": sealed}))
         (copy.book / "_toc.yml").write_text(f"root: {uses[0].page.name}\n")
         problems = gate.check(copy).problems

@@ -49,12 +49,14 @@ shelfWidget("angle", (element, data) => {
   readout.style.cssText = "display: block; text-align: center; font-weight: 600";
 
   function show() {
-    const cosine = models[model.selectedIndex].cosines[first.selectedIndex][second.selectedIndex];
+    const [a, b] = [first.selectedIndex, second.selectedIndex];
+    // A sentence makes no angle with itself, whatever rounding left in the recorded cosine.
+    const cosine = a === b ? 1 : models[model.selectedIndex].cosines[a][b];
     const radians = Math.acos(cosine);
     const degrees = (radians * 180) / Math.PI;
     arrows[1].setAttribute("transform", `rotate(${-degrees})`);
     arc.setAttribute("d", `M28 0 A28 28 0 0 0 ${28 * cosine} ${-28 * Math.sin(radians)}`);
-    readout.textContent = `Cosine ${cosine.toFixed(3).replace("-", "−")}, angle ${degrees.toFixed(0)}°`;
+    readout.textContent = `Cosine ${shelfNumber(cosine, 3)}, angle ${shelfNumber(degrees, 0)}°`;
   }
   element.addEventListener("change", show);
   show();

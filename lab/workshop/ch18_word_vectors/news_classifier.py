@@ -41,20 +41,32 @@ THREADS = 1  # Another number of threads may add up in another order, and round 
 NEIGHBOURS_OF = ("oil", "microsoft", "coach")
 ODD_INPUTS = ("microsoft buys google", "google buys microsoft", "", "☃")
 
-# A second seed moved the accuracies by 0.004. Retraining the MLP alone moved its losses by 0.04,
-# and its probabilities by 0.2 on the errors and 0.04 on the odd inputs.
+# What training decides has the widest gap between six runs of the chosen recipe, from "spread",
+# rounded up. The other recipes and folds borrow its gap in validation accuracy, and the
+# neighbours have the gap between two sets of vectors.
 PRECISION = {
     "settings": 0,  # Chosen, not measured.
-    "grid": 0.005,
-    "**.chosen": 0.005,
-    "**.chosen.history": 0.04,
-    "other_folds": 0.005,
+    "grid": 0.01,
+    "grid[*].right": 13,
+    "**.chosen": 0.01,
+    "**.chosen.right": 13,
+    "**.chosen.history": 0.06,
+    "other_folds": 0.01,
     "test": 0.005,
     "spread.test": 0.005,
+    "**.test.mlp.right": 34,
+    "test.second_seed.right": 34,
+    "**.paired.both": 32,
+    "**.paired.second_only": 32,
+    "**.paired.first_only": 9,
+    "**.paired.neither": 9,
+    "test.confusion[*][*]": 135,
+    "spread.test.confusion": 135,
     "test.tfidf": 0.001,  # Nothing is random, but a few near-ties could fall the other way.
-    "**.errors": 0.2,
-    "**.odd_inputs": 0.04,
-    "**.neighbours": 0.06,
+    "**.errors": 0.25,
+    "**.errors.**.fall": 0.06,
+    "**.odd_inputs": 0.24,
+    "**.neighbours": 0.05,
     "probe": 1e-4,  # It moved by 1e-7 under another CPU instruction set.
 }
 FINDINGS = """

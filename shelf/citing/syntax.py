@@ -90,6 +90,8 @@ _SPACE = re.compile(r"\s*")
 _NUMBER = re.compile(r"(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?(?![\w.])")
 _STRING = re.compile(STRING)
 _NAME = re.compile(NAME)
+# Most citations are one path and a format, and need no descent through the operators.
+_LONE_PATH = re.compile(rf"{NAME}(?:\.\w+|\[\d+\])+(?::|$)")
 _OR, _AND, _NOT = (re.compile(rf"{word}\b") for word in ("or", "and", "not"))
 _COMPARISON = re.compile(r"<=|>=|==|!=|<|>|in\b|not in\b")
 _SUM, _PRODUCT, _SIGN = re.compile(r"\+|-(?!>)"), re.compile(r"\*(?!\*)|/"), re.compile(r"[-+]")
@@ -130,7 +132,7 @@ def parse_formatted(text: str, bound: dict[str, Node] | None = None) -> tuple[No
 def parse_start(text: str, bound: dict[str, Node] | None = None) -> tuple[Node, str]:
     """The expression that a text starts with, and what follows. `bound` names stand for trees."""
     parser = _Parser(text, bound or {})
-    node = parser.disjunction()
+    node = parser.atom() if _LONE_PATH.match(text) else parser.disjunction()
     return node, text[parser.position :].lstrip()
 
 

@@ -63,11 +63,20 @@ class Precision:
             raise ValueError('precision is a table such as {"accuracy": 0.001}')
         rules = [(parse_pattern(key), Tolerance.parse(each)) for key, each in declared.items()]
         self.rules = sorted(rules, key=lambda rule: _specificity(rule[0]), reverse=True)
+        self._indices = {step for pattern, _ in rules for step in pattern if type(step) is int}
+        self._found: dict[tuple[KeyPath, bool], Tolerance | None] = {}
 
     def of(self, path: KeyPath, value: object) -> Tolerance | None:
         """None for a float that has no recorded precision."""
         if not is_number(value):
             return EXACT
+        # Indices that no rule names are all alike, so a long list is looked up once.
+        alike = [-1 if type(step) is int and step not in self._indices else step for step in path]
+        if (shape := (tuple(alike), isinstance(value, float))) not in self._found:
+            self._found[shape] = self._look_up(path, value)
+        return self._found[shape]
+
+    def _look_up(self, path: KeyPath, value: object) -> Tolerance | None:
         for pattern, tolerance in self.rules:
             if matches(pattern, path):
                 return tolerance

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +17,7 @@ from shelf.errors import ShelfError
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 64
 _SILENT_WAIT_SECONDS = 2
+_CONTAINERS = frozenset([dict, list])
 _CONFLICT_MARK = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}\[\]]')
 
@@ -129,12 +131,8 @@ def parse_json(text: str, label: str) -> Any:
 def _too_deep(document: Any) -> bool:
     level = [document] if isinstance(document, dict | list) else []
     for _ in range(MAX_NESTING):
-        level = [
-            child
-            for node in level
-            for child in (node.values() if isinstance(node, dict) else node)
-            if type(child) in (dict, list)
-        ]
+        contents = (node.values() if isinstance(node, dict) else node for node in level)
+        level = [child for child in chain.from_iterable(contents) if type(child) in _CONTAINERS]
         if not level:
             break
     return bool(level)

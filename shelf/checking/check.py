@@ -8,11 +8,11 @@ from shelf.checking.staleness import check_staleness
 from shelf.checking.values import ValueChecker
 from shelf.errors import ShelfError
 from shelf.pages.book import Book
-lazy from shelf.pages.number_words import number_words
 from shelf.pages.scan import scan_page
 from shelf.store.lock import read_lock
 from shelf.store.project import Project
 from shelf.store.results import Results
+lazy from shelf.pages.number_words import number_words
 
 
 def check(project: Project) -> Report:

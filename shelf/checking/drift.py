@@ -42,7 +42,7 @@ class Readings:
     """Pairs each passage with its line in the lock."""
 
     def __init__(self, passages: Passages, lock: Lock) -> None:
-        self._now, self._lock = passages.entries, lock
+        self._now, self._locked = passages.entries, passages.entries | lock.entries
         self.read: dict[Passage, Reading] = {}
         self.unread: dict[Passage, Reading] = {}
         """Accepted once, but against other values than today's."""
@@ -60,10 +60,9 @@ class Readings:
                 self.unread[passage] = spare[0]
 
     def _holds(self, passage: Passage, line: Reading) -> bool:
-        entries = self._lock.entries
-        if not passage.keys.keys() <= entries.keys():
-            return False
-        return passage.reading(entries).basis == line.basis or self.changes(passage, line) == []
+        return (
+            passage.reading(self._locked).basis == line.basis or self.changes(passage, line) == []
+        )
 
     def changes(self, passage: Passage, line: Reading) -> list[str] | None:
         """What has moved past its precision since the line was written, if the line can tell."""
@@ -109,7 +108,7 @@ def _check_entries(report: Report, passages: Passages) -> set[str]:
         if found is None or (lock.holds_values_only and is_structure(key)):
             continue
         faulty.add(key)
-        mentions = (mention for each in passages.by_key[key] for mention in each.keys[key])
+        mentions = passages.mentions_of(key)
         for place, mention in {(each.file, each.line): each for each in mentions}.items():
             if key in lock.entries:
                 report.add(mention, found[0], f"{found[1]}; {_REREAD}")

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from shelf.checking.report import Report, Use
 from shelf.checking.rows import Labels
@@ -38,7 +39,6 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 class Passage:
     page: str
     words: str
-    identity: str = ""
     uses: list[Use] = field(default_factory=list)
     keys: dict[str, list[Mention]] = field(default_factory=dict)
     """Its keys in the lock, and where it needs each."""
@@ -46,6 +46,15 @@ class Passage:
     @property
     def mention(self) -> Mention:
         return self.uses[0].mention
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return list({use.mention.line: use.mention for use in self.uses}.values())
+
+    @cached_property
+    def identity(self) -> str:
+        cited = {value.key for use in self.uses for value in use.operands}
+        return _digest("\n".join([self.words, *_general_keys(cited)]))
 
     def reading(self, entries: dict[str, Entry]) -> Reading:
         basis = _encode([entries[key].value for key in sorted(self.keys)])
@@ -68,11 +77,14 @@ class Passages:
         self._unlabelled: set[str] = set()
         self.entries = {key: report.entry(value) for key, (value, _) in report.cited.items()}
         self.all = self._gather()
-        self.by_key: dict[str, list[Passage]] = {}
+        self._by_key: dict[str, list[Passage]] = {}
         for passage in self.all:
             self._complete(passage)
             for key in passage.keys:
-                self.by_key.setdefault(key, []).append(passage)
+                self._by_key.setdefault(key, []).append(passage)
+
+    def mentions_of(self, key: str) -> list[Mention]:
+        return [mention for passage in self._by_key[key] for mention in passage.keys[key]]
 
     def _gather(self) -> list[Passage]:
         blocks = {
@@ -99,8 +111,6 @@ class Passages:
         for use in passage.uses:
             for key in (*(value.key for value in use.operands), *self._structure(use)):
                 passage.keys.setdefault(key, []).append(use.mention)
-        cited = {value.key for use in passage.uses for value in use.operands}
-        passage.identity = _digest("\n".join([passage.words, *_general_keys(cited)]))
 
     def _structure(self, use: Use) -> Iterator[str]:
         """The keys of the orders and rows that give a use's values their meaning."""

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Collection
 
 from shelf.checking.check import check, summary
 from shelf.checking.drift import UNRESOLVED, Readings, check_drift, is_same, verdict_on
@@ -10,6 +9,7 @@ from shelf.checking.passages import Passage, Passages, is_structure
 from shelf.checking.report import Report
 from shelf.citing.citations import show
 from shelf.errors import Verdict
+from shelf.pages.model import Mention
 from shelf.store.lock import Entry, Lock, read_lock, write_lock
 from shelf.store.project import Project
 
@@ -91,30 +91,30 @@ class _Proposal:
 
     def show(self) -> int:
         """Returns how many things an answer would accept."""
-        citing, old = self._book.passages.by_key, self._old
-        new = [(f"{key}: new, {_text(entry)}", citing[key]) for key, entry in self.new.items()]
+        citing, old = self._book.passages.mentions_of, self._old
+        new = [(f"{key}: new, {_text(entry)}", citing(key)) for key, entry in self.new.items()]
         shown = self.new.keys() | self.moved.keys()
         new += [
-            ("New or reworded:", [each]) for each in self._unseen if shown.isdisjoint(each.keys)
+            ("New or reworded:", each.mentions)
+            for each in self._unseen
+            if shown.isdisjoint(each.keys)
         ]
-        for change, passages in new[:_NEW_SHOWN]:
-            self._describe(change, passages)
+        for change, mentions in new[:_NEW_SHOWN]:
+            self._describe(change, mentions)
         if len(new) > _NEW_SHOWN:
             print(f"and {len(new) - _NEW_SHOWN:,} more that are new")
         for key, entry in self.moved.items():
             within = "" if key in self._drifted else ", within its precision"
-            self._describe(f"{key}: {_text(old[key])} → {_text(entry)}{within}", citing[key])
+            self._describe(f"{key}: {_text(old[key])} → {_text(entry)}{within}", citing(key))
         # One that cites a drifted value has just been shown with it.
         drifted = self._drifted & self.moved.keys()
         unread = [each for each in self._unread if drifted.isdisjoint(each.keys)]
         for passage in unread:
-            self._describe(f"This was {self._readings.why_unread(passage)}", [passage])
+            self._describe(f"This was {self._readings.why_unread(passage)}", passage.mentions)
         return len(self.moved) + len(unread)
 
-    def _describe(self, change: str, passages: Collection[Passage]) -> None:
-        print(
-            change, *self._book.report.sentences([each.mention for each in passages]), sep="\n    "
-        )
+    def _describe(self, change: str, mentions: list[Mention]) -> None:
+        print(change, *self._book.report.sentences(mentions), sep="\n    ")
 
     def apply(self, lock: Lock, *, agreed: bool) -> tuple[int, int]:
         """Returns how many values were added and how many changed."""

@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +56,7 @@ def read_lock(project: Project) -> Lock:
     path = lock_path(project)
     text, label = project.read_text(path) if path.exists() else "", project.label(path)
     refuse_conflict_marks(text, label)
+    text = re.sub(r"\n +(against .*)", r" \1\n", text)
     lock, declared = Lock(), 1 if text.strip() else FORMAT
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if line and not line.startswith("#"):
@@ -96,13 +98,14 @@ def _tolerance(reach: str | None) -> Tolerance:
 
 
 def write_lock(project: Project, lock: Lock) -> None:
+    # Git merges changes only if a line lies between them, so the values get a line of their own.
     readings = [
-        f"in {_encode(page)} {_encode(opening)} {identity} against {basis}"
-        for page, opening, identity, basis in sorted(lock.readings)
+        f"in {_encode(page)} {_encode(opening)} {identity}\n  against {basis}\n"
+        for page, opening, identity, basis in sorted(lock.readings, key=itemgetter(0, 2, 3))
     ]
     entries = [
         f"{key} = {_encode(value)}" + (f" {tolerance}" if tolerance.amount else "")
         for key, (value, tolerance) in sorted(lock.entries.items())
     ]
-    lines = [_HEADER, "", _ABOVE_READINGS, *readings, "", _ABOVE_ENTRIES, *entries, ""]
+    lines = [_HEADER, "", _ABOVE_READINGS, "", *readings, _ABOVE_ENTRIES, *entries, ""]
     write_atomically(lock_path(project), "\n".join(lines))

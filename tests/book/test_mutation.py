@@ -82,6 +82,8 @@ def test_each_cited_value_is_caught_in_turn(whole, harm):
             for each in page.mentions
             if each.kind is mention.kind and each.file == mention.file and each.line <= mention.line
         ]
+        if mention.kind is Kind.TABLE and mention.line >= mention.body_line:
+            mention = mention._replace(body=(mention.body[mention.line - mention.body_line],))
         citing = replace(page, mentions=block[-1:] if mention.kind is Kind.WORKED else [mention])
         report = Report(results, lock=lock, pages={page.name: citing})
         with harmed(whole, value, harm):

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -48,17 +49,17 @@ def test_a_passage_from_another_branch_needs_the_answer(book, added, capsys):
     first = "There are {glue}`len(run.rows)`: {glue}`sum(run.rows)` and {glue}`run.x`."
     book.write("book/_static/widgets/dial.js", "")
     book.result("run", x=6, rows=[1, 2])
-    book.page(f"{first} The end is {{glue}}`run.rows[1]`.")
+    book.page(first)
     accept(book)
     base = book.read(LOCK)
     book.page(added, name="page2")
     accept(book)
-    theirs = [line for line in book.read(LOCK).splitlines(True) if line not in base]
+    theirs = book.read(LOCK)
     (book.root / "book/page2.md").unlink()
     book.write(LOCK, base)
     book.result("run", x=9, rows=[1, 2, 3])
     accept(book, yes=True)
-    book.write(LOCK, book.read(LOCK) + "".join(theirs))
+    book.write(LOCK, merged(book, base, book.read(LOCK), theirs))
     book.page(added, name="page2")
 
     [problem] = problems(book)
@@ -232,3 +233,21 @@ def test_a_claim_on_a_varying_number_needs_a_precision(book, condition, passes):
     record(book, {"watts": 5.5, "count": 5, "seconds": 5.5}, varies=["*"])
     book.page(f"{{glue}}`run.watts:.0f` is {{claim}}`little :: {condition}`.")
     assert ["VARIES with no precision" in line for line in book.problems()] == [True] * (not passes)
+
+
+def test_a_sentence_moved_to_another_page_is_new_there(book):
+    book.result("run", x=1)
+    book.page("It is {glue}`run.x`.")
+    accept(book)
+    (book.root / "book/page.md").rename(book.root / "book/page2.md")
+    assert problems(book)[0].startswith("book/page2.md:3: not accepted")
+
+
+def test_accepts_at_the_same_time_keep_each_others_values(book):
+    book.page(" ".join(f"{name} is {{glue}}`run.{name}`." for name in "ABC"))
+    book.result("run", A=1, B=1, C=1)
+    accept(book)
+    book.result("run", A=2, B=2, C=2)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda name: book.shelf("accept", "-y", "--only", f"run.{name}"), "ABC"))
+    assert problems(book) == []

@@ -13,6 +13,8 @@ GAMES = 2000
 # The tosses are seeded, so only the rounding of a mean can differ between machines.
 PRECISION = {"mean_streak": 1e-6, "share_with_five": 1e-6}
 
+FINDINGS = "Over {games:,d} games, the longest streak averaged {mean_streak:.1f} tosses."
+
 
 def longest_streak() -> int:
     tosses = [random.random() < 0.5 for _ in range(TOSSES)]

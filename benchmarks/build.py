@@ -57,7 +57,7 @@ def main(chapters: int = 24, repeats: int = 3, stock: bool = True, large: bool =
         built = {way: small[f"{way}: jupyter-book build"].seconds for way in ways}
         if stock:
             print(
-                f"stock glue / shelf: {built[Way.STOCK] / built[Way.SHELF]:.1f} (goal: 6 or more)"
+                f"stock glue / shelf: {built[Way.STOCK] / built[Way.SHELF]:.1f} (goal: 10 or more)"
             )
         print(f"shelf / typed: {built[Way.SHELF] / built[Way.TYPED]:.2f} (goal: 1.5 or less)")
         check = small["shelf check"].seconds

@@ -1,6 +1,5 @@
 """`shelf build`: Jupyter Book's own build, with the gate certain to be in it."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +39,7 @@ def build(project: Project, *, solutions: bool, draft: bool, strict: bool) -> in
     if draft:
         overrides["shelf_draft"] = True
     if not solutions:
-        overrides |= {"hide_solutions": True, "html_copy_source": False}
+        overrides["hide_solutions"] = True
     output = output_folder(project, solutions=solutions, draft=draft)
     status = build_sphinx(
         project.book,
@@ -55,9 +54,6 @@ def build(project: Project, *, solutions: bool, draft: bool, strict: bool) -> in
         warningiserror=strict,
         keep_going=strict,
     )
-    if not solutions:
-        # With a launch button, the theme copies each chapter's whole source here all the same.
-        shutil.rmtree(output / "_sources", ignore_errors=True)
     if status:
         return 1
     if not (output / "index.html").exists():

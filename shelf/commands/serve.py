@@ -1,75 +1,50 @@
 """`shelf serve`: a draft of the book on loopback, rebuilt and reloaded as its files change."""
 
+import re
+import socket
 import subprocess
 import sys
 import threading
-import time
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
 
-import watchfiles
+import uvicorn
+from sphinx_autobuild.filter import IgnoreFilter
+from sphinx_autobuild.middleware import JavascriptInjectorMiddleware
+from sphinx_autobuild.server import RebuildServer
+from starlette.applications import Starlette
+from starlette.routing import Mount, WebSocketRoute
+from starlette.staticfiles import StaticFiles
 
 from shelf.commands.build import output_folder
 from shelf.store.project import Project
 
-_VERSION_PATH = "/.shelf-version"
-_RELOAD = """<script>setInterval(async () => {
-  const now = await fetch("%s").then((reply) => reply.text(), () => null);
-  if (now && now !== "%s") location.reload();
-}, 700);</script>"""
+# Under book/ and lab/: what builds and labs write as they go, and what editors leave about.
+_NO_SOURCE = r"/(_build|__pycache__|scratch|\.[^/]+)(/|$)|(~|\.sw.)$"
 
 
-class _Preview(SimpleHTTPRequestHandler):
-    version = ""
-
-    def do_GET(self) -> None:
-        path = Path(self.translate_path(self.path))
-        page = path / "index.html" if self.path.partition("?")[0].endswith("/") else path
-        if self.path == _VERSION_PATH:
-            self._send(self.version.encode())
-        elif page.suffix == ".html" and page.is_file():
-            self._send(page.read_bytes() + (_RELOAD % (_VERSION_PATH, self.version)).encode())
-        else:
-            super().do_GET()
-
-    def _send(self, body: bytes) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.end_headers()
-        self.wfile.write(body)
-
-    def end_headers(self) -> None:
-        self.send_header("Cache-Control", "no-cache")
-        super().end_headers()
-
-    def log_message(self, format: str, *arguments: Any) -> None:
-        pass
+def _rebuild(root: Path, address: str, **_: object) -> None:
+    subprocess.run([sys.executable, "-m", "shelf", "build", "--draft", str(root)])
+    print(f"Serving http://{address}/ (Ctrl+C stops)", flush=True)
 
 
 def serve(project: Project, port: int) -> int:
-    handler = partial(_Preview, directory=str(output_folder(project, draft=True)))
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port), handler)
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         print(f"Cannot listen on port {port} ({error.strerror}); choose another with --port")
         return 1
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    sources = watchfiles.DefaultFilter(
-        ignore_dirs=["_build", ".progress", "__pycache__", "scratch"]
-    )
-    folders = [folder for folder in (project.book, project.lab) if folder.is_dir()]
-    # The first turn comes by timeout, so that edits made during the first build are seen too.
-    for changes in watchfiles.watch(
-        *folders,
-        watch_filter=sources,
-        rust_timeout=300,
-        yield_on_timeout=True,
-        raise_interrupt=False,
-    ):
-        if changes or not _Preview.version:
-            subprocess.run([sys.executable, "-m", "shelf", "build", "--draft", str(project.root)])
-            _Preview.version = str(time.time_ns())
-            print(f"Serving http://127.0.0.1:{server.server_port}/ (Ctrl+C stops)", flush=True)
+    address = f"127.0.0.1:{listener.getsockname()[1]}"
+    rebuild = partial(_rebuild, project.root, address)
+    ignored = IgnoreFilter([], [f"^{re.escape(project.root.as_posix())}.*(?:{_NO_SOURCE})"])
+    watcher = RebuildServer([*filter(Path.is_dir, [project.book, project.lab])], ignored, rebuild)
+    site = output_folder(project, draft=True)
+    site.mkdir(parents=True, exist_ok=True)
+    pages = JavascriptInjectorMiddleware(StaticFiles(directory=site, html=True), address)
+    routes = [WebSocketRoute("/websocket-reload", watcher), Mount("/", pages)]
+    app = Starlette(routes=routes, lifespan=watcher.lifespan)
+    # Beside the watcher, so that edits made during the first build are seen too.
+    threading.Thread(target=rebuild, daemon=True).start()
+    config = uvicorn.Config(app, log_level="warning", headers=[("Cache-Control", "no-cache")])
+    uvicorn.Server(config).run([listener])
     return 0

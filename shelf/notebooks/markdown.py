@@ -3,6 +3,8 @@
 import base64
 import mimetypes
 import re
+import secrets
+from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -10,7 +12,9 @@ from urllib.parse import unquote
 from bs4 import BeautifulSoup
 from markdownify import MarkdownConverter
 
-_CELL = "\ue000"
+# A list or a rule starts with a mark or a number, and a code block with spaces.
+_BLOCK_START = re.compile(r"[\s+=-]|\d+[.)](\s|$)")
+_MARKUP = re.compile(r"[!#$&*:<>@\[\\\]_`|~\x00-\x1f]")
 _LINK_IN_TEX = re.compile(r"\\href\{[^}]*\}\{\\class\{cited card-\d+\}")
 Attachments = dict[str, dict[str, str]]
 
@@ -21,12 +25,16 @@ class _Converter(MarkdownConverter):
             heading_style="atx", bullets="-", escape_misc=True, table_infer_header=True
         )
         self.images = images
+        # Random, so that no text on the page can pass for it.
+        self.cell_mark = secrets.token_hex()
         self.attachments: Attachments = {}
 
     def escape(self, text: str, parent_tags: Any) -> str:
         return super().escape(text, parent_tags).replace("$", r"\$")  # type: ignore[misc]
 
     def convert_a(self, el: Any, text: str, parent_tags: Any) -> str:
+        if "mathjax_ignore" in el.get("class", []):
+            return _as_text(el.get_text())
         is_external = el.get("href", "").startswith("http")
         return super().convert_a(el, text, parent_tags) if is_external else text  # type: ignore[misc]
 
@@ -41,6 +49,8 @@ class _Converter(MarkdownConverter):
 
     def convert_span(self, el: Any, text: str, parent_tags: Any) -> str:
         classes = el.get("class", [])
+        if "mathjax_ignore" in classes:
+            return _as_text(el.get_text())
         if "math" in classes:
             tex = _tex(el)
             return "$" + (tex.replace("|", r"\vert ") if "table" in parent_tags else tex) + "$"
@@ -49,18 +59,29 @@ class _Converter(MarkdownConverter):
     def convert_div(self, el: Any, text: str, parent_tags: Any) -> str:
         classes = el.get("class", [])
         if "cell" in classes:
-            return f"\n\n{_CELL}\n\n"
+            return f"\n\n{self.cell_mark}\n\n"
         if "math" in classes:
             return f"\n\n$$\n{_tex(el)}\n$$\n\n"
         if "dropdown" in classes or "toggle" in classes:
             title, _, rest = text.strip().partition("\n")
-            summary = "Solution" if "solution" in classes else title.strip("*")
+            # A summary is HTML, in which Markdown's escapes mean nothing.
+            heading = el.find(class_="admonition-title")
+            summary = escape(" ".join(heading.get_text().split()) if heading else title.strip("*"))
+            summary = "Solution" if "solution" in classes else summary
             return f"\n\n<details><summary>{summary}</summary>\n\n{rest.strip()}\n\n</details>\n\n"
         return f"\n\n{text.strip()}\n\n"
 
     def convert_p(self, el: Any, text: str, parent_tags: Any) -> str:
         is_title = {"admonition-title", "rubric"} & set(el.get("class", []))
         return super().convert_p(el, f"**{text.strip()}**" if is_title else text, parent_tags)  # type: ignore[misc]
+
+
+def _as_text(recorded: str) -> str:
+    """In a form that neither Markdown, nor HTML, nor a notebook's MathJax takes for its own."""
+    if not _MARKUP.search(recorded) and not _BLOCK_START.match(recorded):
+        return recorded
+    inert = _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", recorded)
+    return f'<span class="mathjax_ignore">{inert}</span>'
 
 
 def _tex(element: Any) -> str:
@@ -73,7 +94,7 @@ def pieces_between_cells(body: str, images: dict[str, Path]) -> list[tuple[str, 
     for furniture in page.select("script, a.headerlink, .formula summary, .toctree-wrapper"):
         furniture.decompose()
     converter = _Converter(images)
-    pieces = [piece.strip() for piece in converter.convert_soup(page).split(_CELL)]
+    pieces = [piece.strip() for piece in converter.convert_soup(page).split(converter.cell_mark)]
     return [
         (
             piece,

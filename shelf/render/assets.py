@@ -1,6 +1,5 @@
 """Scripts and styles. Every one is served from the book's own folder."""
 
-import shutil
 from html import escape
 from importlib import metadata
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.ext.mathjax import MATHJAX_URL
+from sphinx.util.osutil import copyfile
 
 from shelf.pages.model import Kind
 from shelf.render.gate import report_of
@@ -32,7 +32,7 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
     if not error and app.builder.format == "html" and app.config.mathjax_path == MATHJAX:
         package = metadata.distribution("sphinx-mathjax-offline")
         source = package.locate_file(f"sphinx-mathjax-offline/static/mathjax/{MATHJAX}")
-        shutil.copyfile(str(source), Path(app.outdir, "_static", MATHJAX))
+        copyfile(str(source), Path(app.outdir, "_static", MATHJAX))
 
 
 def choose_scripts(

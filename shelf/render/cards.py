@@ -10,7 +10,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util.osutil import relative_uri
 
 from shelf.citing.citations import Citation
-from shelf.render.gate import report_of
+from shelf.render.gate import edition_of
 from shelf.store.results import Value
 
 SHELF_FOLDER = "_shelf"
@@ -43,7 +43,8 @@ class Cards:
     """The cards of the page being read."""
 
     def __init__(self, env: BuildEnvironment) -> None:
-        self.report = report_of(env)
+        self.edition = edition_of(env)
+        self.report = self.edition.report
         self.is_html = env.app.builder.format == "html"
         self.folder = shelf_folder_from(env) if self.is_html else ""
         self._numbers: dict[str, int] = {}
@@ -60,17 +61,23 @@ class Cards:
         """A citation's card number, and the address of its entry on the Shelf."""
         if citation.expression not in self._numbers:
             self._numbers[citation.expression] = len(self._cards)
-            operands = citation.operands[: 1 if citation.direct else _OPERANDS_ON_A_CARD]
+            shown = list(filter(self.edition.shows, citation.operands))
+            operands = shown[: 1 if citation.direct else _OPERANDS_ON_A_CARD]
             card: dict[str, Any] = {"operands": [self._operand(value) for value in operands]}
-            if not citation.direct:
+            if not citation.direct or not operands:
                 card["expression"] = citation.expression
                 card["value"] = full_value(citation.value)
                 card["precision"] = f"±{float(citation.spread):.2g}" if citation.spread else "exact"
                 card["more"] = len(citation.operands) - len(operands)
             self._cards.append(card)
         number = self._numbers[citation.expression]
-        first = self._cards[number]["operands"][0]
-        return number, f"{self._results[first['stem']]['page']}#{first['anchor']}"
+        if not (shown_operands := self._cards[number]["operands"]):
+            return number, self._page(citation.operands[0].stem)
+        first = shown_operands[0]
+        return number, f"{self._page(first['stem'])}#{first['anchor']}"
+
+    def _page(self, stem: str) -> str:
+        return f"{self.folder}/{quote(stem)}.html"
 
     def link_in_tex(self, citation: Citation, tex: str) -> str:
         if not self.is_html:
@@ -82,10 +89,10 @@ class Cards:
         if value.stem not in self._results:
             result = self.report.results[value.stem]
             self._results[value.stem] = {
-                "page": f"{self.folder}/{quote(value.stem)}.html",
+                "page": self._page(value.stem),
                 "file": result.label,
-                "machine": result.machine,
-                "command": result.command,
+                "machine": self.edition.machine(result),
+                "command": self.edition.command(result),
             }
         return {
             "stem": value.stem,

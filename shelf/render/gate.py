@@ -14,6 +14,7 @@ from shelf.checking.report import Report
 from shelf.citing.citations import Citation, cite
 from shelf.citing.names import NO_NAMES, Names
 from shelf.errors import CitationError, Problem, ShelfError, Verdict
+from shelf.render.edition import Edition
 from shelf.store.project import Project
 
 QUOTED_PAGE = "shelf_quoted_page"
@@ -21,10 +22,15 @@ FAULTS = (CitationError, ShelfError)
 logger = logging.getLogger("shelf")
 
 
-def open_gate(app: Sphinx) -> None:
+def project_of(app: Sphinx) -> Project:
     source = Path(app.srcdir).resolve()
-    report = check(Project(source.parent, source.name))
-    if getattr(app.config, "hide_solutions", False):
+    return Project(source.parent, source.name)
+
+
+def open_gate(app: Sphinx) -> None:
+    report = check(project_of(app))
+    has_solutions = not getattr(app.config, "hide_solutions", False)
+    if not has_solutions:
         cause = "a solution in {solution-start} cannot be left out; use {solution}"
         for place in filter(None, (page.gated_solution for page in report.pages.values())):
             report.problems.append(Problem(*place, Verdict.BAD_INPUT, cause))
@@ -32,11 +38,21 @@ def open_gate(app: Sphinx) -> None:
         print(*report.problems, f"shelf: {summary(report)}", sep="\n", file=sys.stderr)
         # Jupyter Book would bury an ordinary exception under two tracebacks.
         raise SystemExit(1)
-    app.shelf_report = report  # type: ignore[attr-defined]
+    app.shelf_edition = Edition(report, has_solutions=has_solutions)  # type: ignore[attr-defined]
+
+
+def edition_of(env: BuildEnvironment) -> Edition:
+    return env.app.shelf_edition  # type: ignore[attr-defined]
 
 
 def report_of(env: BuildEnvironment) -> Report:
-    return env.app.shelf_report  # type: ignore[attr-defined]
+    return edition_of(env).report
+
+
+def read_as_checked(app: Sphinx, name: str, source: list[str]) -> None:
+    """A page that was saved after the check waits for the next build."""
+    if (page := report_of(app.env).pages.get(name)) and page.sources:
+        source[0] = page.sources[0]
 
 
 def require_checked(text: str, seen: Collection[str]) -> None:

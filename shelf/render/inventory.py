@@ -11,6 +11,7 @@ from shelf.errors import CitationError
 from shelf.pages.model import Kind
 from shelf.render.cards import shelf_folder_from
 from shelf.render.directives import ShelfDirective, link_to
+from shelf.render.gate import edition_of
 from shelf.render.nodes import as_text, element, span
 from shelf.store.results import Result
 from shelf.store.roster import Roster
@@ -19,6 +20,13 @@ from shelf.store.scripts import find_labs
 Content = str | nodes.Node | list[nodes.Node]
 Listing = tuple[list[str], list[list[Content]]]
 """Labels, and entries: each a heading followed by one fact for each label."""
+KEPT = "Kept after its code changed"
+UNEXECUTED = "Changed, and not run by the probe"
+
+
+def unexecuted(result: Result) -> str:
+    """The changed definitions that a kept result was not tested against."""
+    return ", ".join(map(str, result.meta.get("kept", {}).get("unexecuted", [])))
 
 
 def size_text(count: int) -> str:
@@ -59,8 +67,10 @@ class Inventory(ShelfDirective):
 
     def make(self) -> list[nodes.Node]:
         results = self.report.results
-        self.all = [results[stem] for stem in results.paths]
+        self.edition = edition_of(self.env)
+        self.all = list(filter(self.edition.lists, (results[stem] for stem in results.paths)))
         self.executed = [result for result in self.all if result.executed]
+        self.traced = list(filter(self.edition.tells_origin, self.executed))
         listings = {
             "models": self._models,
             "data": self._data,
@@ -86,9 +96,7 @@ class Inventory(ShelfDirective):
     def _citing(self, results: list[Result]) -> list[nodes.Node]:
         """The pages that cite these results, or results worked out from them."""
         stems = {each for result in results for each in self.report.results.downstream(result.stem)}
-        citing = {
-            use.page.name for stem in stems for use in self.report.uses_by_result.get(stem, [])
-        }
+        citing = {name for stem in stems for name in self.edition.pages_by_result.get(stem, [])}
         return _joined(
             (self._page_link(name) for name in self.report.pages if name in citing), "; "
         )
@@ -96,7 +104,7 @@ class Inventory(ShelfDirective):
     def _models(self) -> Listing:
         roster, rows = Roster(self.report.results.project), []
         for role, entry in roster.roles.items():
-            using = [result for result in self.executed if role in result.meta.get("models", {})]
+            using = [result for result in self.traced if role in result.meta.get("models", {})]
             known: dict[str, Any] = {}
             for result in using:
                 known = result.meta["models"][role] | known
@@ -110,7 +118,7 @@ class Inventory(ShelfDirective):
                 entry["id"],
                 role,
                 revision,
-                ", ".join(size),
+                ", ".join(size) if self.edition.has_solutions else "",
                 licence,
                 self._citing(using),
             ]
@@ -119,9 +127,10 @@ class Inventory(ShelfDirective):
 
     def _data(self) -> Listing:
         sets: dict[str, tuple[dict[str, Any], dict[str, None]]] = {}
-        for entry in (each for r in self.executed for each in r.meta.get("data", {}).values()):
+        for entry in (each for r in self.traced for each in r.meta.get("data", {}).values()):
             splits = sets.setdefault(str(entry.get("name")), (entry, {}))[1]
-            splits[f"{entry.get('split')} ({entry.get('size', 0):,})"] = None
+            size = f" ({entry.get('size', 0):,})" if self.edition.has_solutions else ""
+            splits[f"{entry.get('split')}{size}"] = None
         rows: list[list[Content]] = [
             [
                 name,
@@ -137,17 +146,23 @@ class Inventory(ShelfDirective):
     def _results(self) -> Listing:
         rows: list[list[Content]] = []
         for result in self.executed:
-            holds = str(result.meta.get("question", ""))
-            if kept := result.meta.get("kept"):
-                holds += f" Kept after its script changed: {kept.get('reason')}"
-            link, size = self._result_link(result), size_text(result.path.stat().st_size)
-            script = result.meta.get("script", "")
-            rows.append([_joined([link, size]), holds, script, self._citing([result])])
-        return ["Question", "Script", "Cited in"], rows
+            heading: list[Content] = [self._result_link(result)]
+            facts: list[Content] = ["", "", "", ""]
+            if self.edition.is_whole(result):
+                heading.append(size_text(result.path.stat().st_size))
+                question, kept = str(result.meta.get("question", "")), result.meta.get("kept", {})
+                facts = [
+                    question,
+                    str(kept.get("reason", "")),
+                    unexecuted(result),
+                    result.meta["script"],
+                ]
+            rows.append([_joined(heading), *facts, self._citing([result])])
+        return ["Question", KEPT, UNEXECUTED, "Script", "Cited in"], rows
 
     def _machines(self) -> Listing:
         machines: dict[tuple[str, str], list[Result]] = {}
-        for result in self.executed:
+        for result in self.traced:
             python = str(result.meta.get("machine", {}).get("python", ""))
             machines.setdefault((result.machine, python), []).append(result)
         rows: list[list[Content]] = [
@@ -158,7 +173,7 @@ class Inventory(ShelfDirective):
 
     def _quoted(self) -> Listing:
         quoted: dict[tuple[str, str], dict[str, None]] = {}
-        hidden = getattr(self.config, "hide_solutions", False)
+        hidden = not self.edition.has_solutions
         for page in self.report.pages.values():
             for mention in page.mentions:
                 if mention.kind is Kind.GIVEN and not (hidden and mention.in_solution):

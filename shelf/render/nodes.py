@@ -56,12 +56,13 @@ def _close_tag(translator: Any, node: nodes.Element) -> None:
 
 def _visit_cited(translator: Any, node: cited) -> None:
     if "citation" in node:  # A copy made during parsing, as a solution's of its exercise's title.
-        translator.body.append(escape(node["citation"].printed.text))
+        text = escape(node["citation"].printed.text)
+        translator.body.append(f'<span class="cited-text mathjax_ignore">{text}</span>')
         raise nodes.SkipNode
     text = escape(node.astext(), quote=False)
     # Recorded text is not for MathJax to read, wherever the theme copies it.
     kind = " cited-text mathjax_ignore" if node["is_text"] else ""
-    if is_within(node, nodes.reference):
+    if node.get("is_copy") or is_within(node, nodes.reference):
         translator.body.append(f'<span class="cited-in-link{kind}">{text}</span>')
     else:
         link = f'href="{escape(node["href"])}" data-card="{node["card"]}"'

@@ -15,6 +15,7 @@ from shelf.render.cards import Cards
 from shelf.render.gate import (
     FAULTS,
     checked_citation,
+    edition_of,
     names_of,
     refuse,
     report_of,
@@ -58,7 +59,9 @@ class ClaimRole(CitationRole):
         claim = read_claim(report.results, text)
         inliner: Any = self.inliner
         words, _ = inliner.parse(claim.words, self.lineno, inliner, inliner.parent)
-        return span(*words, class_="claim", title=f"Checked at each build: {claim.condition}")
+        # The condition may hold an exercise's answer.
+        condition = f": {claim.condition}" if edition_of(self.env).has_solutions else ""
+        return span(*words, class_="claim", title=f"Checked at each build{condition}")
 
 
 class GivenRole(CitationRole):

@@ -123,7 +123,7 @@
     });
     document.addEventListener("keydown", ({ key, target }) => {
       if (key === "Escape") hide();
-      if (key === "Enter" && target === owner && target.matches("mjx-container")) panel.querySelector("a").click();
+      if (key === "Enter" && target === owner && target.matches("mjx-container")) panel.querySelector("a")?.click();
     });
     // A finger cannot hover, so its first tap shows the card and its second follows the link.
     document.addEventListener("pointerdown", ({ target, pointerType }) => {
@@ -151,5 +151,12 @@
     for (const folded of document.querySelectorAll(".formula > details")) folded.open = true;
   });
   whenReady(() => document.querySelector("a.btn-download-notebook")?.setAttribute("download", ""));
+  // The theme's labels on these two replace what they show, so a voice could not ask for them by it.
+  whenReady(() => {
+    for (const button of document.querySelectorAll(".theme-switch-button[aria-label]"))
+      button.prepend(make("span", button.ariaLabel, { className: "visually-hidden" }));
+    for (const button of document.querySelectorAll(".theme-switch-button, .search-button-field"))
+      button.removeAttribute("aria-label");
+  });
   whenReady(startCards);
 })();

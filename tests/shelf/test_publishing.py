@@ -101,7 +101,7 @@ LINKS = [
     "{term}`okapi`",
     "[words](#part)",  # Reported at the paragraph's first use of this label.
     "{doc}`page3`",
-    "[words](page3.md)",
+    "[words](page4.md)",
     "{cite}`knuth`",
 ]
 
@@ -112,13 +112,15 @@ def test_a_reference_to_nothing_fails_every_build_and_publishes_nothing(book):
     book.write("book/index.md", "# Home\n\n```{bibliography}\n```\n")
     book.page("\n".join(LINKS) + "\n\n```{solution} task\nSo.\n```")
     book.page(TARGETS, name="page2")
-    book.page("Here.", name="page3")
+    for name in ("page3", "page4"):
+        book.page("Here.", name=name)
     book.shelf("build")
     published = everything(book.site)
 
     book.page("Only words.", name="page2")
     book.write("book/references.bib", "@misc{other, author={Other}, title={TeX}}")
-    (book.root / "book/page3.md").unlink()
+    for name in ("page3", "page4"):
+        (book.root / f"book/{name}.md").unlink()
     for build in (lambda: book.shelf("build", status=1), lambda: book.jupyter_book(status=1)):
         lines = re.findall(r"(?m)^book/page\.md:(\d+): missing", build())
         assert set(map(int, lines)) == {3, 4, 5, 6, 8, 9, 10, 12}

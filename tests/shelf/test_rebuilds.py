@@ -101,7 +101,7 @@ def assert_as_if_cold(book):
 
 
 def test_a_prose_edit_writes_one_page(book):
-    book.edit("book/page.md", "Of ", "Out of ")
+    book.edit("book/page.md", "Check: two.", "Check: three.")
     assert rebuild(book) == {"page.html"}
     assert rebuild(book) == set()
 

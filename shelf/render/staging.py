@@ -37,7 +37,7 @@ def last_published(app: Sphinx) -> float:
 class Staging:
     def __init__(self) -> None:
         self._lock = ExitStack()
-        self._site: Path | None = None
+        self._site: Any = None
         self._written: set[str] = set()
 
     def wait_for_turn(self, app: Sphinx, config: Config) -> None:

@@ -1,19 +1,25 @@
 """The code, results and roster that a chapter's cells need, packed into one cell."""
 
-import ast
 import base64
 import io
 import re
 import sys
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
-from shelf.store.project import Project
-from shelf.store.records import SUFFIXES
+from shelf.errors import ShelfError
+from shelf.pages.model import Page
+from shelf.store.code.module import Module
+from shelf.store.code.reach import Reach
+from shelf.store.code.sources import SHELF, Sources
+from shelf.store.outputs import read_outputs
+from shelf.store.results import Results
 
-_SHELF = Path(__file__).parents[1]
+_COURSE = "language-models-measured"
 _DISTRIBUTIONS = {
     "PIL": "pillow",
     "markdown_it": "markdown-it-py",
@@ -36,46 +42,45 @@ os.environ["LAB_DEVICE"] = "cpu"  # As when the outputs below were recorded."""
 
 
 class Bundle:
-    def __init__(self, project: Project, cells: list[str]) -> None:
-        self.project = project
+    def __init__(self, results: Results, page: Page) -> None:
+        self.project = results.project
         self.files: dict[str, Path] = {}
         self.packages: set[str] = set()
-        for source in cells:
-            self._follow(re.sub(r"(?m)^\s*[%!].*", "", source))
-        if (project.lab / "models.toml").exists():
-            self.files["lab/models.toml"] = project.lab / "models.toml"
-        code = "\n".join(cells)
-        for stem in re.findall(r"recorded\(\s*f?[\"'](\w+)", code):
-            for path in project.out.glob(f"{stem}.*"):
-                if path.stem == stem and path.suffix.lower() in SUFFIXES:
-                    self._add(path)
-        for path in project.lab.glob("inputs/*"):
-            if path.name in code:
-                self._add(path)
-
-    def _add(self, path: Path) -> None:
-        if path.is_file():
+        self._reach = Reach(Sources(self.project.root))
+        # What the cells were seen to use. Outputs of format 1 leave only their text to go by.
+        basis = {}
+        with suppress(ShelfError):
+            basis, _ = read_outputs(self.project, page.path) or ({}, [])
+        for cell in page.cells:
+            self._follow(Module("<cell>", re.sub(r"(?m)^\s*[%!].*", "", cell.source).encode()))
+        for module in filter(None, map(self._reach.sources.get, basis.get("code", {}))):
+            self._follow(module)
+        code, read = "\n".join(cell.source for cell in page.cells), basis.get("inputs", {})
+        stems = [*read.get("results", {}), *re.findall(r"recorded\(\s*f?[\"'](\w+)", code)]
+        inputs = [
+            path
+            for path in self.project.lab.glob("**/inputs/**/*")
+            if path.name in code or self.project.label(path) in read.get("files", {})
+        ]
+        named = [results.paths[stem] for stem in stems if stem in results]
+        for path in filter(Path.is_file, [self.project.lab / "models.toml", *named, *inputs]):
             self.files[self.project.label(path)] = path
 
-    def _follow(self, source: str) -> None:
-        for module in _imports(source):
-            top, *below = module.split(".")
-            if top not in ("lab", "shelf"):
-                if top not in sys.stdlib_module_names:
-                    self.packages.add(_DISTRIBUTIONS.get(top, top.replace("_", "-")))
-                continue
-            folder = _SHELF if top == "shelf" else self.project.lab
-            for depth in range(len(below) + 1):
-                base = folder.joinpath(*below[:depth])
-                for path in (base / "__init__.py", base.with_suffix(".py")):
-                    name = (
-                        f"{top}/{path.relative_to(folder).as_posix()}"
-                        if path.parent != folder.parent
-                        else ""
-                    )
-                    if name and name not in self.files and path.is_file():
-                        self.files[name] = path
-                        self._follow(path.read_text(encoding="utf-8-sig"))
+    def _follow(self, start: Module) -> None:
+        """Carry what importing it runs. An import inside a function is an option not taken."""
+        with suppress(ShelfError):  # A cell in another language imports nothing of ours.
+            for module in self._reach.imported_by(start):
+                if (path := self.project.root / module.label).is_file():
+                    self.files[module.label] = path
+                for dotted in _imported_names(module):
+                    top = dotted.partition(".")[0]
+                    if top == "shelf":
+                        self.files |= _shelf_files(dotted)
+                    elif top not in {"lab", *sys.stdlib_module_names} and not self._is_ours(top):
+                        self.packages.add(_requirement(top))
+
+    def _is_ours(self, top: str) -> bool:
+        return self._reach.sources.find(top) is not None
 
     def unpacking_cell(self, folder: str) -> str:
         packed = io.BytesIO()
@@ -87,18 +92,22 @@ class Bundle:
         return _UNPACK.format(folder=folder, packed=base64.b64encode(packed.getvalue()).decode())
 
 
+def _imported_names(module: Module) -> Iterator[str]:
+    return (imported.executes for each in module.imports.values() for imported in each)
+
+
 @cache
-def _imports(source: str) -> tuple[str, ...]:
-    """What importing this code imports. An import inside a function is an option not taken."""
+def _shelf_files(dotted: str) -> dict[str, Path]:
+    reach = Reach(Sources(SHELF.parent, with_shelf=True))
+    _, *modules = reach.imported_by(Module("<cell>", f"import {dotted}".replace(".*", "").encode()))
+    return {module.label: SHELF.parent / module.label for module in modules}
 
-    def names(statements: list[ast.stmt]) -> Iterator[str]:
-        for node in statements:
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
-    try:
-        return tuple(names(ast.parse(source).body))
-    except SyntaxError:  # A cell in another language imports nothing of ours.
-        return ()
+@cache
+def _requirement(library: str) -> str:
+    """As a word for `pip install`, with the least version that the course asks for."""
+    name, required = _DISTRIBUTIONS.get(library, library.replace("_", "-")), None
+    with suppress(metadata.PackageNotFoundError):
+        required = metadata.requires(_COURSE)
+    least = re.search(rf"(?m)^{re.escape(name)}>=[\d.]+", "\n".join(required or []))
+    return f'"{least[0]}"' if least else name

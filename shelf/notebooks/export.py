@@ -50,7 +50,7 @@ def _prose(text: str, attachments: dict[str, Any]) -> list[Any]:
 
 
 def _set_up(bundle: Bundle, page: Page, withheld: list[str]) -> list[Any]:
-    words = "**Before you start:** this notebook needs Python 3.11 or later"
+    words = "**Before you start:** this notebook needs Python 3.12 or later"
     if bundle.packages:
         words += f" and `pip install {' '.join(sorted(bundle.packages))}`"
     words += ". Then run its cells in order, starting with the folded one below."

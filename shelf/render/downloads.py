@@ -6,6 +6,7 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from shelf.notebooks.bundle import Bundle
+from shelf.pages.model import Page
 from shelf.render.excerpts import restrictions
 from shelf.render.gate import FAULTS, edition_of
 from shelf.store.project import write_json
@@ -36,7 +37,7 @@ def offer_notebook(
 
     images = {copy: Path(app.srcdir, source) for source, copy in app.builder.images.items()}
     try:
-        bundle, withheld = _publishable_bundle(app, [cell.source for cell in page.cells])
+        bundle, withheld = _publishable_bundle(app, page)
         notebook = chapter_notebook(
             bundle, page, context["body"], images, withheld, hidden_outputs=edition.has_solutions
         )
@@ -56,11 +57,12 @@ def offer_notebook(
     menu[:] = [button, *(each for each in menu if each.get("text") != ".ipynb")]
 
 
-def _publishable_bundle(app: Sphinx, cells: list[str]) -> tuple[Bundle, list[str]]:
+def _publishable_bundle(app: Sphinx, page: Page) -> tuple[Bundle, list[str]]:
     """A bundle, and the files that it had to leave out."""
     edition = edition_of(app.env)
-    bundle, withheld = Bundle(edition.report.results.project, cells), []
-    for name, excerpt in restrictions(edition, bundle, "\n".join(cells)).items():
+    bundle, withheld = Bundle(edition.report.results, page), []
+    code = "\n".join(cell.source for cell in page.cells)
+    for name, excerpt in restrictions(edition, bundle, code).items():
         del bundle.files[name]
         if excerpt is None:
             withheld.append(name)

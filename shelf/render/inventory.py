@@ -7,6 +7,7 @@ from urllib.parse import quote
 from docutils import nodes
 
 from shelf.citing.citations import CHOSEN, split_at_divider
+from shelf.citing.formats import print_value
 from shelf.errors import CitationError
 from shelf.pages.model import Kind
 from shelf.render.cards import shelf_folder_from
@@ -32,7 +33,7 @@ def unexecuted(result: Result) -> str:
 def size_text(count: int) -> str:
     for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
         if count >= scale:
-            return f"{count / scale:.1f}\u00a0{unit}"
+            return f"{print_value(count / scale, '.1f').text}\u00a0{unit}"
     return f"{count}\u00a0B"
 
 

@@ -66,7 +66,7 @@ class _Ingredients:
         keys = [key for key, value in values.items() if self.edition.shows(value)]
         if report.offers_notebooks and page.cells:
             # A notebook carries code and results that its page does not show.
-            carried = Bundle(self.project, [cell.source for cell in page.cells]).files.values()
+            carried = Bundle(report.results, page).files.values()
             files += carried
             keys += [key for path in carried for key in self.edition.values.get(path.stem, [])]
         return [

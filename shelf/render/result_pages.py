@@ -23,7 +23,7 @@ from shelf.store.digests import digest_file, digest_values
 from shelf.store.keys import key_text, leaves
 from shelf.store.precision import EXACT
 from shelf.store.project import Project
-from shelf.store.results import Result, Value
+from shelf.store.results import Result, Results, Value
 
 UNCITED_ROWS = 500
 # A browser would run the scripts in a page or a drawing, as if they were the site's own.
@@ -100,7 +100,9 @@ class _Writer:
             is_whole=is_whole,
             size=size_text(result.path.stat().st_size),
             question=result.meta.get("question") if tells_all else None,
-            facts=list(_facts(result)) if tells_all else [("Machine", machine)],
+            facts=list(_facts(self.report.results, result))
+            if tells_all
+            else [("Machine", machine)],
             command=self.edition.command(result),
             has_source=bool(code),
             attachments=[path.relative_to(self.project.out).as_posix() for path in originals[1:]],
@@ -130,7 +132,7 @@ def _uncited_rows(result: Result, cited: Container[str]) -> Iterator[Row]:
             yield Row(key, anchor(key), full_value(value), precision, [])
 
 
-def _facts(result: Result) -> Iterator[tuple[str, str]]:
+def _facts(results: Results, result: Result) -> Iterator[tuple[str, str]]:
     meta = result.meta
     if not result.executed:
         yield "Not measured", str(meta.get("cause"))
@@ -150,7 +152,7 @@ def _facts(result: Result) -> Iterator[tuple[str, str]]:
     lists = {
         "Inputs": [
             *inputs.get("files", {}),
-            *(f"lab/out/{s}.json" for s in inputs.get("results", {})),
+            *map(results.label, inputs.get("results", {})),
         ],
         "Number format": meta.get("dtypes"),
         "Seeds": meta.get("seeds"),

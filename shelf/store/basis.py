@@ -95,7 +95,18 @@ class Present:
             for name, was in entries.items():
                 now = self.digest(kind, name)
                 if now != was and not (now is None and kind in _NOT_ALWAYS_AT_HAND):
-                    yield describe_input(kind, name)
+                    yield self._describe(kind, name)
+
+    def _describe(self, kind: str, name: str) -> str:
+        stem, _, field = name.partition("/")
+        phrases: dict[str, str] = {
+            **dict.fromkeys(_LISTINGS, f"the list of files in {name}"),
+            Input.RESULTS: f"the values in {self.results.label(name)}",
+            Input.META: f"_meta{'.' * bool(field)}{field} in {self.results.label(stem)}",
+            Input.ROSTER: f"the model {name!r} in lab/models.toml",
+            Input.DATA_FILES: f"the data in ${DATA_VARIABLE}/{name}",
+        }
+        return phrases.get(kind, name)
 
     def changes(self, basis: Mapping[str, Any]) -> str:
         """In words, and empty if making it again would rest on the same things."""
@@ -120,18 +131,6 @@ def digest_path(kind: str, path: Path) -> Any:
 
 def digest_meta(meta: dict[str, Any], field: str) -> str:
     return digest_in_order(meta.get(field) if field else meta)
-
-
-def describe_input(kind: str, name: str) -> str:
-    stem, _, field = name.partition("/")
-    phrases: dict[str, str] = {
-        **dict.fromkeys(_LISTINGS, f"the list of files in {name}"),
-        Input.RESULTS: f"the values in lab/out/{name}.json",
-        Input.META: f"_meta{'.' * bool(field)}{field} in lab/out/{stem}.json",
-        Input.ROSTER: f"the model {name!r} in lab/models.toml",
-        Input.DATA_FILES: f"the data in ${DATA_VARIABLE}/{name}",
-    }
-    return phrases.get(kind, name)
 
 
 def describe_code(names: Iterable[Name]) -> list[str]:

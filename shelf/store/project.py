@@ -58,7 +58,10 @@ class Project:
         # Imported late: a reader's notebook carries this module, and locks nothing.
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.out / ".progress" / f"{quote(name, safe='')}.lock")
+        folder = self.out / ".progress"
+        if not folder.is_dir():
+            write_atomically(folder / ".gitignore", "*\n")
+        lock = FileLock(folder / f"{quote(name, safe='')}.lock")
         try:
             lock.acquire(timeout=_SILENT_WAIT_SECONDS)
         except Timeout:

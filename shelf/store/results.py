@@ -149,6 +149,10 @@ class Results:
         """Read this in place of the stored result of its name. Call it before reading any."""
         self.paths[result.stem], self._opened[result.stem] = result.path, result
 
+    def label(self, stem: str) -> str:
+        """Of its file, or of the file that a lab would write."""
+        return self.project.label(self.paths.get(stem, self.project.out / f"{stem}.json"))
+
     def __contains__(self, stem: str) -> bool:
         return stem in self.paths
 

@@ -29,6 +29,7 @@ def test_every_chapter_has_a_valid_notebook_with_no_myst_left(book_html):
 def test_a_notebook_runs_on_what_it_carries(book_html, tmp_path):
     notebook = nbformat.read(book_html / "_notebooks/inside/04-softmax.ipynb", as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert '"transformers>=' in "".join(cell.source for cell in notebook.cells[:3])
     carried = "assert all(m.__file__.startswith(os.getcwd()) for n, m in list(sys.modules.items())"
     carried += " if n.split('.')[0] in ('lab', 'shelf'))"
     script = "\n".join([*(cell.source for cell in code), carried])

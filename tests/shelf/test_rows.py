@@ -17,6 +17,7 @@ from shelf.citing.tables import choose_rows, read_column
 from shelf.citing.widgets import widget_data
 from shelf.errors import CitationError, ShelfError
 from shelf.notebooks.bundle import Bundle
+from shelf.pages.model import Cell, Page
 from shelf.store import suggestions
 from shelf.store.project import Project
 from shelf.store.records import parse_result
@@ -110,7 +111,8 @@ def test_tables_widgets_and_cells_take_chosen_rows(book, monkeypatch):
 
 
 def test_a_notebook_carries_the_table_that_its_cells_read(book):
-    assert "lab/out/runs.csv" in Bundle(Project(book.root), ['recorded("runs[0]")']).files
+    page = Page("page", book.root / "book/page.md", "", cells=[Cell('recorded("runs[0]")', 1, ())])
+    assert "lab/out/runs.csv" in Bundle(Results(Project(book.root)), page).files
 
 
 def test_a_changed_choice_is_noticed_and_a_new_order_is_not(book):

@@ -47,6 +47,14 @@ PRECISION = {
     "**.temperature": 0,  # Settings are chosen, not measured.
     "**.mass": 0,
     "long_shot": 0,
+    # In float64, four of the 16 texts at T = 1.5 changed, by two long shots each, and none in
+    # length. No text changed at T = 0.25, or under either cut.
+    "rules[0].long_shots[*]": 0,
+    "rules[3].long_shots[*]": 2,
+    "rules[5].long_shots[*]": 0,
+    "rules[6].long_shots[*]": 0,
+    "rules[*].tokens[*]": 0,
+    "rules[*].distinct": 0,
 }
 # The last digits of a logit can move a pin to the next token, and all that follows then differs.
 VARIES = ["rules"]

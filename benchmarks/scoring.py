@@ -18,9 +18,9 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 
 from lab.kit.datasets import arc, mmlu
-from lab.kit.exams.questions import Question
 from lab.kit.models import load_model
 from lab.kit.procedures import letter_prompt, requests
+from lab.kit.questions import Question
 from lab.kit.scoring import score
 
 TARGETS = {"float32": 3.0, "bfloat16": 2.0}

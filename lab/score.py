@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from lab.kit.exams.banks import BankError, read_bank
-from lab.kit.exams.questions import LETTERS, Question
+from lab.kit.banks import BankError, read_bank
 from lab.kit.exams.report import compare, describe_bank
 from lab.kit.exams.report_tables import print_report
 from lab.kit.procedures import PROCEDURES
+from lab.kit.questions import LETTERS, Question
 from shelf import ShelfError, Unavailable
 from shelf.store.digests import digest_values
 from shelf.store.project import write_json

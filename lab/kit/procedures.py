@@ -23,7 +23,7 @@ from collections.abc import Mapping, Sequence
 from math import comb, exp
 from typing import Any, NamedTuple
 
-from lab.kit.exams.questions import LETTERS, Question
+from lab.kit.questions import LETTERS, Question
 
 Item = Mapping[str, Any]
 

@@ -15,9 +15,9 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
-from lab.kit.exams.questions import Question
 from lab.kit.generation.prompt_tokens import prompt_tokens
 from lab.kit.procedures import PROCEDURES, Request, requests
+from lab.kit.questions import Question
 from lab.kit.trees.token_tree import TokenTree
 from lab.kit.trees.tree_forward import supports_trees, tree_logits
 

@@ -16,8 +16,8 @@ from lab.cost.ch07_quantization.workload import (
     write_tokens,
 )
 from lab.kit.devices import choose_device, synchronise
-from lab.kit.exams.questions import Question
 from lab.kit.quantization import quantize
+from lab.kit.questions import Question
 from lab.kit.scoring import score
 from shelf.recording.lab import DEVICE_VARIABLE
 from shelf.recording.provenance import notes

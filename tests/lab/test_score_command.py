@@ -9,11 +9,11 @@ from statsmodels.stats.proportion import proportion_confint
 from transformers import BertConfig
 from typer.testing import CliRunner
 
-from lab.kit.exams.questions import Question
 from lab.kit.exams.report import compare, describe_bank, summarise
 from lab.kit.exams.report_tables import print_report
 from lab.kit.models import load_model
 from lab.kit.procedures import Request
+from lab.kit.questions import Question
 from lab.kit.roster import PROJECT, model_folder
 from lab.kit.scoring import request_logprobs
 from lab.score import app

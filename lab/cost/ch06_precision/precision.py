@@ -13,9 +13,9 @@ import numpy as np
 import torch
 
 from lab.kit.datasets import arc
-from lab.kit.exams.questions import Question
 from lab.kit.models import load_model, load_tokenizer
 from lab.kit.procedures import best
+from lab.kit.questions import Question
 from lab.kit.scoring import score
 from shelf import Lab
 

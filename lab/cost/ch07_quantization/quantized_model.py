@@ -10,10 +10,10 @@ from typing import Any
 
 from lab.cost.ch07_quantization.perplexity import passage_loss, spread_passages
 from lab.kit.datasets import arc, gutenberg
-from lab.kit.exams.questions import LETTERS, Question
 from lab.kit.models import load_model, load_tokenizer
 from lab.kit.procedures import choice
 from lab.kit.quantization import UNQUANTIZED_BITS, quantize_model
+from lab.kit.questions import LETTERS, Question
 from lab.kit.scoring import score
 from shelf import Lab
 

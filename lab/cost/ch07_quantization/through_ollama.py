@@ -11,9 +11,8 @@ from typing import Any
 
 import ollama
 
+from lab.kit.banks import read_bank
 from lab.kit.datasets import arc
-from lab.kit.exams.banks import read_bank
-from lab.kit.exams.questions import Question
 from lab.kit.ollama.client import (
     chosen_option,
     describe,
@@ -24,6 +23,7 @@ from lab.kit.ollama.client import (
     unquantized_name,
 )
 from lab.kit.ollama.server import connect
+from lab.kit.questions import Question
 from lab.kit.roster import roster_entry
 from lab.kit.stats.repeats import summarise
 from shelf import Lab

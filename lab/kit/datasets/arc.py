@@ -9,7 +9,7 @@ from typing import Any
 from pyarrow import parquet
 
 from lab.kit.data import DataSet, download, local_copy
-from lab.kit.exams.questions import Question
+from lab.kit.questions import Question
 
 REVISION = "210d026faf9955653af8916fad021475a3f00453"
 ARC = DataSet(

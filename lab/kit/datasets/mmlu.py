@@ -9,7 +9,7 @@ from typing import Any
 from pyarrow import parquet
 
 from lab.kit.data import DataSet, download, local_copy
-from lab.kit.exams.questions import LETTERS, Question
+from lab.kit.questions import LETTERS, Question
 
 REVISION = "c30699e8356da336a370243923dbaf21066bb9fe"
 MMLU = DataSet(

@@ -10,8 +10,8 @@ from itertools import dropwhile
 from pathlib import Path
 
 from lab.kit.datasets import arc, mmlu
-from lab.kit.exams.questions import LETTERS, Question
 from lab.kit.exams.tables import TOP_ROWS, Row, Table, TableError
+from lab.kit.questions import LETTERS, Question
 
 SYNONYMS = {
     "question text": "question",

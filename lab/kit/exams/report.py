@@ -6,8 +6,8 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from lab.kit.exams.questions import LETTERS, Question
 from lab.kit.procedures import RULES, Item, chance, choice, is_correct, rotation_letters
+from lab.kit.questions import LETTERS, Question
 from lab.kit.stats import statistics
 
 

@@ -8,10 +8,10 @@ from rich.markup import escape
 from rich.progress import track
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
 
-from lab.kit.exams.questions import Question
 from lab.kit.exams.report import summarise
 from lab.kit.models import load_config, load_model, load_tokenizer
 from lab.kit.procedures import rounded
+from lab.kit.questions import Question
 from lab.kit.roster import roster_entry
 from lab.kit.scoring import encode_question, score_each
 from shelf import Unavailable

@@ -8,8 +8,8 @@ from typing import Any
 
 import ollama
 
-from lab.kit.exams.questions import LETTERS, Question
 from lab.kit.procedures import letter_prompt, rotations_needed
+from lab.kit.questions import LETTERS, Question
 from shelf import Unavailable
 
 MOST_LISTED = 20  # The server refuses to list more.

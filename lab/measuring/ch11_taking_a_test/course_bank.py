@@ -2,7 +2,7 @@
 
 import csv
 
-from lab.kit.exams.questions import LETTERS, Question
+from lab.kit.questions import LETTERS, Question
 from shelf import Lab
 
 

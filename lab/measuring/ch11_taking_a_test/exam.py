@@ -10,9 +10,9 @@ from itertools import batched
 from typing import Any
 
 from lab.kit.datasets import arc
-from lab.kit.exams.questions import Question
 from lab.kit.models import load_model
 from lab.kit.procedures import rounded
+from lab.kit.questions import Question
 from lab.kit.roster import SIZES, roster_entry
 from lab.kit.scoring import score
 from lab.measuring.ch11_taking_a_test.course_bank import statistics_questions

@@ -8,7 +8,6 @@ from math import exp
 from statistics import fmean
 from typing import Any
 
-from lab.kit.exams.questions import LETTERS
 from lab.kit.exams.report import summarise
 from lab.kit.procedures import (
     RULES,
@@ -19,6 +18,7 @@ from lab.kit.procedures import (
     rotation_choices,
     rotation_letters,
 )
+from lab.kit.questions import LETTERS
 from lab.kit.roster import SIZES
 from shelf import Lab
 

@@ -7,8 +7,8 @@ separately and without sight of the keys.
 import csv
 from typing import Any
 
-from lab.kit.exams.questions import LETTERS
 from lab.kit.exams.report import describe_bank
+from lab.kit.questions import LETTERS
 from lab.measuring.ch11_taking_a_test.course_bank import statistics_questions
 from shelf import Lab
 

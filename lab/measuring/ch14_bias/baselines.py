@@ -9,8 +9,8 @@ from statistics import fmean
 from typing import Any
 
 from lab.kit.datasets import arc, mmlu
-from lab.kit.exams.questions import Question
 from lab.kit.exams.report import describe_bank
+from lab.kit.questions import Question
 from shelf import Lab
 
 SUBJECT = "high_school_statistics"

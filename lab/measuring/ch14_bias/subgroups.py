@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import fisher_exact
 
-from lab.kit.exams.questions import LETTERS
 from lab.kit.procedures import Item, is_correct, rotation_letters
+from lab.kit.questions import LETTERS
 from lab.kit.roster import SIZES
 from lab.kit.stats.clusters import clustered_se
 from lab.kit.stats.corrections import holm

@@ -10,7 +10,7 @@ Letters, rotations and topics are described, not tested.
 from dataclasses import asdict
 from typing import Any
 
-from lab.kit.exams.banks import read_bank
+from lab.kit.banks import read_bank
 from lab.kit.exams.report import compare, describe_bank
 from lab.kit.exams.sitting import sit_all
 from lab.kit.procedures import PROCEDURES

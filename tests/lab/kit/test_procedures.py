@@ -6,8 +6,8 @@ from math import log
 import pytest
 
 from lab.kit import procedures
-from lab.kit.exams.questions import Question
 from lab.kit.procedures import chance, choice, is_correct, requests
+from lab.kit.questions import Question
 
 QUESTION = Question("q1", "Which is a measure of spread?", ("mean", "range", "mode"), 1)
 

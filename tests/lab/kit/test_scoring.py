@@ -8,9 +8,9 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, 
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from lab.kit import scoring
-from lab.kit.exams.questions import Question
 from lab.kit.models import load_model
 from lab.kit.procedures import PROCEDURES, Request, requests
+from lab.kit.questions import Question
 from lab.kit.scoring import UnscorableError, request_logprobs, score, score_each
 from lab.kit.trees.tree_forward import TREE_ARCHITECTURES, supports_trees
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from lab.kit.exams.questions import Question
+from lab.kit.questions import Question
 from lab.measuring.ch11_taking_a_test import marks
 from lab.measuring.ch12_intervals import intervals
 from lab.measuring.ch13_measuring_the_measurement import pairing

@@ -9,7 +9,7 @@ import pytest
 from pyarrow import parquet
 
 from lab.kit.datasets import arc, mmlu
-from lab.kit.exams.questions import Question
+from lab.kit.questions import Question
 
 real_data = pytest.mark.skipif(not os.getenv("LAB_DATA"), reason="LAB_DATA names no data folder")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from scipy import constants
 
-from lab.kit.exams.banks import read_bank
+from lab.kit.banks import read_bank
 
 INPUTS = Path(__file__).parents[4] / "lab" / "inputs"
 CAPSTONE = read_bank(INPUTS / "capstone_bank.csv")

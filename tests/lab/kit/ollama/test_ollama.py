@@ -19,11 +19,11 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from lab.kit import ollama_import
-from lab.kit.exams.questions import Question
 from lab.kit.models import load_model
 from lab.kit.ollama import client as asking
 from lab.kit.ollama.gguf_file import write_gguf
 from lab.kit.ollama.server import connect
+from lab.kit.questions import Question
 from lab.kit.roster import PROJECT, model_folder
 from shelf import Unavailable
 from shelf.recording.provenance import notes

@@ -3,7 +3,7 @@
 import weakref
 from types import SimpleNamespace
 
-from lab.kit.exams.banks import read_bank
+from lab.kit.banks import read_bank
 from lab.kit.roster import PROJECT, SIZES
 from lab.measuring.ch11_taking_a_test import exam
 from lab.measuring.ch11_taking_a_test.course_bank import statistics_questions

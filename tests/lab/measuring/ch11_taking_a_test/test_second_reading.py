@@ -2,8 +2,8 @@
 
 import csv
 
-from lab.kit.exams.banks import read_bank
-from lab.kit.exams.questions import LETTERS
+from lab.kit.banks import read_bank
+from lab.kit.questions import LETTERS
 from lab.kit.roster import PROJECT
 
 INPUTS = PROJECT.lab / "measuring/ch11_taking_a_test/inputs"

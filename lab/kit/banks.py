@@ -13,8 +13,8 @@ from itertools import islice
 from pathlib import Path
 
 from lab.kit.exams.layouts import Entry, folded, json_entries, table_entries
-from lab.kit.exams.questions import Question
 from lab.kit.exams.tables import SUFFIXES, TableError, read_tables, read_text
+from lab.kit.questions import Question
 
 MAX_QUESTIONS = 20_000
 MAX_PROBLEMS_SHOWN = 20

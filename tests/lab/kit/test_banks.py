@@ -8,9 +8,10 @@ import json
 import openpyxl
 import pytest
 
-from lab.kit.exams import banks, tables
-from lab.kit.exams.banks import BankError, read_bank
-from lab.kit.exams.questions import Question
+from lab.kit import banks
+from lab.kit.banks import BankError, read_bank
+from lab.kit.exams import tables
+from lab.kit.questions import Question
 
 HEADER = ["question", "A", "B", "C", "answer", "topic"]
 ROWS = [

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import resolve_name
+from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, ClassVar
 
@@ -29,10 +30,14 @@ _TOOL = 4
 """Of the ids in `sys.monitoring`, one that debuggers, profilers and coverage do not take."""
 _EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.system"}
 _EVENTS |= {"sqlite3.connect", "subprocess.Popen"}
-# Asking whether a path exists raises no audit event.
-_EXISTENCE_TESTS = {
-    function.__code__
-    for function in (os.path.exists, os.path.lexists, os.path.isfile, os.path.isdir)
+# Asking whether a path exists, or for its size, raises no audit event.
+_ASKS_ABOUT = {
+    function.__code__: kind
+    for kind, functions in [
+        (Input.PATHS, [os.path.exists, os.path.lexists, os.path.isfile, os.path.isdir]),
+        (Input.FILES, [os.path.getsize, Path.stat]),
+    ]
+    for function in functions
     if inspect.isfunction(function)
 }
 _IMPORT_MODULE = importlib.import_module.__code__
@@ -103,7 +108,7 @@ class Watch:
     def _called(self, frame: FrameType) -> None:
         first = frame.f_locals[frame.f_code.co_varnames[0]]
         if frame.f_code is not _IMPORT_MODULE:
-            self.access.saw(Input.PATHS, first, frame)
+            self.access.saw(_ASKS_ABOUT[frame.f_code], first, frame)
             return
         with suppress(ImportError):
             dotted = resolve_name(first, frame.f_locals["package"])
@@ -150,7 +155,7 @@ def _on_audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _on_start(code: CodeType, offset: int) -> Any:
-    is_asked_each_time = code in _EXISTENCE_TESTS or code is _IMPORT_MODULE
+    is_asked_each_time = code in _ASKS_ABOUT or code is _IMPORT_MODULE
     if watch := Watch.current:
         with watch._looking() as is_first:
             if is_first and is_asked_each_time:

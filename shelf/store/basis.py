@@ -15,6 +15,7 @@ from typing import Any
 from shelf.store.code.reach import Name, changed_definitions
 from shelf.store.code.sources import Sources
 from shelf.store.digests import digest_file, digest_in_order
+from shelf.store.project import MAX_FILE_BYTES
 from shelf.store.results import Results
 from shelf.store.roster import Roster
 
@@ -50,7 +51,7 @@ class Present:
     def __init__(self, results: Results, *, with_data: bool = False) -> None:
         self.results, self.project = results, results.project
         self.sources = Sources(self.project.root)
-        self.data_folder = data_folder() if with_data else None
+        self._with_data = with_data
         self._digests: dict[tuple[str, str], Any] = {}
         self._sees_order = True
 
@@ -84,7 +85,13 @@ class Present:
             case Input.ROSTER:
                 return self.roster.digest(name)
             case Input.DATA_FILES:
-                return self.data_folder and digest_path(Input.FILES, self.data_folder / name)
+                folder = data_folder() if self._with_data else None
+                return folder and digest_path(Input.FILES, folder / name)
+            case Input.OTHER_FILES if not self._with_data:
+                # One this large is a data set or a model, and would slow every build.
+                path = self.project.root / name
+                if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+                    return None
         return digest_path(kind, self.project.root / name)
 
     def changed_code(self, basis: Mapping[str, Any]) -> list[Name]:

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,15 +17,30 @@ SYNTAX_FIELDS = frozenset(
     optional_vars orelse pattern patterns posonlyargs rest returns right simple slice step str
     subject target targets test type type_params upper value values vararg""".split()  # noqa: SIM905
 )
+_CHUNK_BYTES = 2**20
+
+
+def _digest(chunks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        # Git may check a text file out with Windows line ends.
+        digest.update(chunk.replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
 
 
 def digest_bytes(content: bytes) -> str:
-    # Git may check a text file out with Windows line ends.
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+    return _digest([content])
 
 
 def digest_file(path: Path) -> str:
-    return digest_bytes(path.read_bytes())
+    """In little memory, whatever its size. No chunk ends between a line's two last bytes."""
+    with path.open("rb") as file:
+
+        def chunks() -> Iterator[bytes]:
+            while chunk := file.read(_CHUNK_BYTES):
+                yield chunk + file.read(chunk.endswith(b"\r") and file.peek(1).startswith(b"\n"))
+
+        return _digest(chunks())
 
 
 def digest_values(values: Any) -> str:

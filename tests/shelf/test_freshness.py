@@ -72,6 +72,7 @@ def gather():
         late(), plugin.VALUE, script.stdout, Path("lab/made.txt").read_text(),
         sorted(path.name for path in (inputs / "many").iterdir()), (inputs / "optional").exists(),
         open("lab/inputs/direct.txt").read(), Path("data/near.txt").read_text(),
+        (inputs / "weighed.txt").stat().st_size,
         list(recorded("up." + "by")), recorded("up")["_meta"]["note"],
     ]
 
@@ -94,6 +95,7 @@ def made(tmp_path_factory):
         "lab/inputs/many/a.txt": "",
         "lab/inputs/direct.txt": "4",
         "lab/inputs/unread.txt": "5",
+        "lab/inputs/weighed.txt": "5",
         "data/near.txt": "6",
         "lab/out/up.json": UPSTREAM,
         "lab/figures/m.py": """\
@@ -130,6 +132,7 @@ def copy(made, book):
         ("lab/inputs/many/b.txt", "", "the list of files in lab/inputs/many"),
         ("lab/inputs/optional", "", "lab/inputs/optional"),
         ("lab/inputs/direct.txt", "0", "lab/inputs/direct.txt"),
+        ("lab/inputs/weighed.txt", "longer", "lab/inputs/weighed.txt"),
         ("data/near.txt", "0", "data/near.txt"),
         ("lab/out/up.json", UPSTREAM.replace('"a": 1, "b": 2', '"b": 2, "a": 1'), "the values in"),
         ("lab/out/up.json", UPSTREAM.replace('"read"', '"new"'), "_meta.note in lab/out/up.json"),

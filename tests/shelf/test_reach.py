@@ -11,7 +11,7 @@ from shelf.store.code.cells import cell_digests
 from shelf.store.code.module import MAIN
 from shelf.store.code.reach import Reach, changed_definitions
 from shelf.store.code.sources import Sources
-from shelf.store.digests import SYNTAX_FIELDS, fingerprint
+from shelf.store.digests import SYNTAX_FIELDS, digest_bytes, digest_file, fingerprint
 
 FILES = {
     "lab/part/run.py": """\
@@ -292,3 +292,9 @@ def test_a_cell_counts_for_what_it_does(old, new, is_same):
     )
     before, after = (cell_digests(re.split(r"\|", x)) for x in (cells, cells.replace(old, new)))
     assert (before == after) is is_same
+
+
+@pytest.mark.parametrize("before", range(2**20 - 3, 2**20 + 1))
+def test_a_file_has_one_digest_wherever_its_line_ends_fall(tmp_path, before):
+    (tmp_path / "file").write_bytes(b"a" * before + b"\r\r\nb")
+    assert digest_file(tmp_path / "file") == digest_bytes(b"a" * before + b"\r\r\nb")

@@ -1,5 +1,8 @@
 """Ties each number in a Jupyter Book to the run that measured it."""
 
+# Commands start without what a running lab needs. Python before 3.15 ignores this.
+__lazy_modules__ = ["shelf.recording.lab", "shelf.recording.live"]
+
 from typing import Any
 
 from shelf.errors import DownloadFailed, ShelfError, Unavailable

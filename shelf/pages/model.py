@@ -71,6 +71,7 @@ class Formula(NamedTuple):
     label: str
     summary: dict[str, str]
     """The source of its words, formula and symbols."""
+    in_solution: bool
 
 
 @dataclass

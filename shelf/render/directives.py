@@ -13,7 +13,7 @@ from shelf.citing.widgets import widget_data
 from shelf.citing.worked import WorkedExample
 from shelf.pages import formulas
 from shelf.render.cards import Cards, script_json
-from shelf.render.gate import FAULTS, QUOTED_PAGE, names_of, refuse, report_of
+from shelf.render.gate import FAULTS, QUOTED_PAGE, edition_of, names_of, refuse, report_of
 from shelf.render.nodes import as_text, cited_node, element, span, table_node
 from shelf.render.roles import broken
 
@@ -101,10 +101,10 @@ class Formula(ShowsFormulas):
 class FormulaSheet(ShowsFormulas):
     def make(self) -> list[nodes.Node]:
         sheet: list[nodes.Node] = []
-        here = self.env.docname
+        here, has_solutions = self.env.docname, edition_of(self.env).has_solutions
         for page in self.report.pages.values():
             self.env.temp_data[QUOTED_PAGE] = page.name
-            for formula in page.formulas:
+            for formula in (x for x in page.formulas if has_solutions or not x.in_solution):
                 title = nodes.rubric("", "", *self.inline(formula.title))
                 source = nodes.paragraph("", "From ", link_to(f"/{page.name}", "doc", here))
                 if formula.label:

@@ -198,7 +198,24 @@ It is {glue}`midterm.answer`. ![a](answer.svg)
 |---|
 | b |
 :::
+
+:::{formula} The way
+In words: it comes to {glue}`midterm.answer`.
+
+$$a = b$$
+
+Symbols: $a$ is the answer.
+
+Say it: "a is b".
+
+Example: this one.
+
+Check: it is large.
+:::
 ::::
+
+```{formula-sheet}
+```
 
 ```{code-cell}
 :tags: [remove-output]

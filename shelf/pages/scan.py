@@ -192,7 +192,9 @@ class _Scanner:
             self._mention(Kind.WIDGET, directive, place, option="data")
         elif directive.name == "formula":
             label, summary = directive.options.get("label", ""), formulas.summary(directive.body)
-            self.page.formulas.append(Formula(directive.argument, label, summary, place.in_solution))
+            self.page.formulas.append(
+                Formula(directive.argument, label, summary, place.in_solution)
+            )
 
     def _mention(self, kind: Kind, directive: Directive, place: Place, option: str = "") -> None:
         self.page.mentions.append(

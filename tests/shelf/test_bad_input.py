@@ -16,7 +16,7 @@ CONFLICT = "# format 1\n<<<<<<< HEAD\nrun.x = 1\n=======\nrun.x = 2\n>>>>>>> oth
         (RUN, '{\n"x": 1,\n"y": [1, 2', "3: bad input: broken JSON (the file ends too early)"),
         (RUN, "", "1: bad input: broken JSON (the file ends too early)"),
         (RUN, '{"a": {"x": 0},\n"x": 1,\n"x": 2}', '3: bad input: duplicate key "x"'),
-        (RUN, '{"x": 1,\n"_meta": {\n"format": 2}}', "3: bad input: format 2 is newer"),
+        (RUN, '{"x": 1,\n"_meta": {\n"format": 3}}', "3: bad input: format 3 is newer"),
         (RUN, '{"x": 1,\n"_meta": []}', "2: bad input: _meta must be"),
         (RUN, '{"x": 1, "_meta": {\n"inputs": {"files": 3}}}', "2: bad input: _meta.inputs"),
         (

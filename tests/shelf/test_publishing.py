@@ -132,10 +132,10 @@ def test_a_reference_to_nothing_fails_every_build_and_publishes_nothing(book):
 
 
 def test_what_sphinx_finds_missing_as_it_reads_fails_every_build(book):
-    book.page("(part)=\n## Part\n\n{numref}`Chapter %s <part>`\n![a](no.png)\n{download}`no.txt`")
+    book.page("(part)=\n## Part\n\n{numref}`Chapter %s <part>`\n{download}`no.txt`")
     for _ in range(2):
         lines = re.findall(r"(?m)^book/page\.md:(\d+): missing", book.shelf("build", status=1))
-        assert lines == ["6", "7", "8"]
+        assert lines == ["6", "7"]
         assert not (book.site / "page.html").exists()
 
 

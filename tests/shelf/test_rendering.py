@@ -312,7 +312,9 @@ def test_the_shared_sidebar_is_the_one_that_the_theme_would_make(book):
 
     def sidebars():
         book.jupyter_book("--all")
-        return [str(book.html(name).select_one("nav.bd-links")) for name in names]
+        menus = [str(book.html(name).select_one("nav.bd-links")) for name in names]
+        # shelf wraps the front page's title, to keep it text.
+        return [re.sub(r'<span class="mathjax_ignore">(.*?)</span>', r"\1", x) for x in menus]
 
     shared = sidebars()
     book.edit("book/_config.yml", "shelf, ", "")

@@ -17,9 +17,17 @@ from shelf import Lab
 
 ARMS = ("base", "prompted", "adapted")
 
-# Counts and marks are arithmetic on stored texts. The losses keep their own lab's precision, and a
-# gap between two runs has the 0.02 by which another seed moved the validation loss.
-PRECISION = {"data": 1e-6, "models": 1e-6, "**.loss": 0.05, "changes": 0.02}
+# Counts and marks are arithmetic on stored texts. A mean loss, or a gap between two, has the
+# precision that its own lab gives the validation loss, from the spread over seeds. Another
+# release of torch moved each model's count of recognised labels by one.
+PRECISION = {
+    "data": 1e-6,
+    "models": 1e-6,
+    "models.causal.loss": 0.04,
+    "models.t5.loss": 0.025,
+    "models.*.own_label_best.adapted": 1,
+    "changes": 0.025,
+}
 FINDINGS = """
 Of {texts} different texts, {unjudged} have no model-labelled judgement.
 Of {len(data.cases)} adapted answers, those judged to have improved:

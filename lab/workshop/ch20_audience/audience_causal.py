@@ -28,14 +28,15 @@ RECIPE = Recipe("medium", TARGETS, learning_rate=1e-3, epochs=2, rank=8, scale=2
 REPLY_TOKENS = 60
 THREADS = 2  # Another number of threads would add up in another order, and round differently.
 
-# The spreads were measured on the cheaper model: see `audience_t5`. The clock and the memory
-# are single readings on a shared machine.
+# The losses have the widest gap between two seeds, from "spread", rounded up. Another seed draws
+# other batches, so the steps have the gap between two releases of torch on one seed instead.
+# The clock and the memory are single readings on a shared machine.
 PRECISION = {
-    "**.validation_loss": 0.05,
-    "**.kept_loss": 0.05,
-    "**.kept_losses": 0.2,
-    "test_losses": 0.2,
-    "**.steps": 0.2,
+    "**.validation_loss": 0.04,
+    "**.kept_loss": 0.04,
+    "**.kept_losses": 0.4,
+    "test_losses": 0.4,
+    "**.steps": 0.02,
     "**.learning_rate": 1e-9,
     "seconds": "30%",
     "processor_seconds": "30%",

@@ -29,16 +29,18 @@ CHANGES = {
     "16-bit base": replace(RECIPE, four_bit=False),
 }
 
-# Float32 in place of bfloat16 moved the probe's mean loss by 0.03. Another seed moved the mean
-# validation loss by up to 0.02 and one answer's by up to 0.19. The probe is in float32, with a
-# margin because Adam's first step follows the sign of even the tiniest gradient. The clock and
-# the memory are single readings on a shared machine.
+# The losses have the widest gap between two seeds, from "spread", rounded up to cover the 0.021
+# by which another release of torch moved a validation loss. Another seed draws other batches, so
+# the steps have the gap between the two releases alone. The probe is in float32, with a margin
+# because Adam's first step follows the sign of even the tiniest gradient. The clock and the
+# memory are single readings on a shared machine.
 PRECISION = {
-    "**.validation_loss": 0.05,
-    "**.kept_loss": 0.05,
+    "**.validation_loss": 0.025,
+    "**.kept_loss": 0.025,
     "**.kept_losses": 0.2,
     "test_losses": 0.2,
-    "**.steps": 0.2,
+    "**.steps": 0.1,
+    "**.steps[*].gradient_norm": 2,
     "**.learning_rate": 1e-9,
     "seconds": "30%",
     "processor_seconds": "30%",

@@ -50,9 +50,7 @@ def time_commands(project: Project) -> Timings:
     yield "`build`, one chapter edited", shelf("build")
     for command in UNCHANGED:
         yield f"`{command}`", shelf(command)
-    append(
-        project, f"lab/measuring/ch13_measuring_the_measurement/{QUICK_LAB}.py", "UNUSED = None\n"
-    )
+    append(project, f"lab/measuring/ch13_measuring_the_measurement/{QUICK_LAB}.py", "pass\n")
     yield f"`keep {QUICK_LAB}`", shelf(f"keep {QUICK_LAB} --reason timing")
     yield "`build`, one result changed", shelf("build")
     for option in ("", " --blank"):

@@ -27,9 +27,9 @@ READ_TOKENS = 64
 REPEATS = 5
 PROBE_TOKENS = 2
 
-# Medians have lain within 16% of their fastest run, and a single run has taken twice as long.
-# That is the spread within one sitting. On a virtual machine, another hour can shift all the
-# times together by more, so they are also listed as varying.
+# Medians have lain within 23% of their fastest run, and a single run has taken twice as long.
+# That is the spread within one sitting. On a virtual machine, another sitting has moved a median
+# by a factor of two, so the times are also listed as varying.
 PRECISION = {"models": "30%", "models.*.*.*.high": "100%", "models.*.*.*.runs[*]": "100%"}
 VARIES = ["models.*.*.write", "models.*.*.read"]
 

@@ -30,9 +30,10 @@ REPEATS = 5
 PRECISION = {
     # Between float32 and float64 the small model's probabilities moved by about 1e-6.
     "**.probabilities": 1e-4,
-    # Five loads ran from 25% below their median to 76% above it.
+    # Most loads lie within this of their median, though one has taken 2.5 times as long. On a
+    # virtual machine the median itself has doubled between sittings.
     "load_seconds": "80%",
-    # Five runs in a row lay within 10% of their median; a trial with one thread was 26% slower.
+    # Runs in a row have lain within 29% of their median, and two sittings' medians within 21%.
     "tokens_per_second": "30%",
 }
 VARIES = ["load_seconds", "tokens_per_second"]

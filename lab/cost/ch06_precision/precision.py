@@ -57,8 +57,11 @@ COMPARISONS = {
 # With the processor held to older instructions (AVX2), FP32 logits moved by 1e-5 and leads by 7e-5.
 # BF16's mean move changed by 1%, its extremes by up to 29%, and its count of top tokens by 2.
 # Batching alone flipped one BF16 answer, so counts of 16-bit answers are allowed two.
+# Under another release of PyTorch, one thread for two moved no score at all.
 PRECISION = {
     "comparisons": "50%",
+    "comparisons.threads.answers.mean_move": 2e-7,
+    "comparisons.threads.answers.largest_move": 3e-5,
     "comparisons.fp16.*.mean_move": "20%",
     "comparisons.bf16.*.mean_move": "20%",
     "comparisons.bf16.logits.top_token_changes": 4,

@@ -7,9 +7,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from shelf.commands.accept import accept
-from shelf.store.outputs import basis, write_outputs
+from shelf.store.code.cells import cell_digests
+from shelf.store.outputs import write_outputs
 from shelf.store.project import Project, write_atomically, write_json
-from shelf.store.results import Results
 
 CITATIONS_PER_CHAPTER = 150
 CITATIONS_PER_PARAGRAPH = 3
@@ -59,12 +59,12 @@ def generate(root: Path, way: Way, chapters: int) -> Project:
         write_json(project.out / f"{stem}.json", {"_meta": {"precision": {"*": 1e-4}}, **values})
         write_atomically(project.book / f"{stem}.md", _chapter(stem, values, way))
     if way is Way.SHELF:
-        recorded_on = basis(Results(project), list(CELLS))
+        recorded_on = {"cells": cell_digests(list(CELLS))}
         outputs = [
             [{"output_type": "stream", "name": "stdout", "text": _printed(cell)}] for cell in CELLS
         ]
         for stem in stems:
-            write_outputs(project.book / f"{stem}.md", recorded_on, outputs)
+            write_outputs(project, project.book / f"{stem}.md", recorded_on, outputs)
         with contextlib.redirect_stdout(io.StringIO()):
             accept(project, yes=True, only="*")
     return project

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from shelf.errors import ShelfError
 from shelf.pages.model import Page
@@ -48,7 +49,7 @@ class Bundle:
         self.packages: set[str] = set()
         self._reach = Reach(Sources(self.project.root))
         # What the cells were seen to use. Outputs of format 1 leave only their text to go by.
-        basis = {}
+        basis: dict[str, Any] = {}
         with suppress(ShelfError):
             basis, _ = read_outputs(self.project, page.path) or ({}, [])
         for cell in page.cells:

@@ -31,15 +31,11 @@ _TOOL = 4
 _EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.system"}
 _EVENTS |= {"sqlite3.connect", "subprocess.Popen"}
 # Asking whether a path exists, or for its size, raises no audit event.
-_ASKS_ABOUT = {
-    function.__code__: kind
-    for kind, functions in [
-        (Input.PATHS, [os.path.exists, os.path.lexists, os.path.isfile, os.path.isdir]),
-        (Input.FILES, [os.path.getsize, Path.stat]),
-    ]
-    for function in functions
-    if inspect.isfunction(function)
+_ASKERS: dict[Any, Input] = {
+    **dict.fromkeys([os.path.exists, os.path.lexists, os.path.isfile, os.path.isdir], Input.PATHS),
+    **dict.fromkeys([os.path.getsize, Path.stat], Input.FILES),
 }
+_ASKS_ABOUT = {each.__code__: kind for each, kind in _ASKERS.items() if inspect.isfunction(each)}
 _IMPORT_MODULE = importlib.import_module.__code__
 _ALWAYS_LISTED = (Input.FILES, Input.RESULTS, Input.ROSTER)
 

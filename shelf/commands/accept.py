@@ -197,10 +197,13 @@ def _report_what_remains(book: _Book, files: set[str] | None) -> int:
     ]
     if report.problems:
         print(*report.problems, f"{summary(report)} that accepting cannot clear", sep="\n")
+    # A stale figure or cell output casts no doubt on a value, and is often mended next.
+    results = set(map(report.results.label, report.results.paths))
+    doubts = [x for x in report.problems if x.verdict is not Verdict.STALE or x.file in results]
     late = Report(report.results, lock=book.lock)
-    if files is None and not report.problems:
+    if files is None and not doubts:
         check_drift(late, book.passages)
     if late.problems:
         print(*sorted(set(late.problems)), sep="\n")
         print("These changed while this command ran, and were not accepted. Run it again.")
-    return int(bool(report.problems or late.problems))
+    return int(bool(doubts or late.problems))

@@ -155,6 +155,14 @@ def test_what_none_of_them_used_changes_nothing(copy):
     assert copy.problems() == []
 
 
+def test_accept_lists_what_is_stale_and_fails_only_for_a_result(copy):
+    copy.edit("lab/figures/m.py", '"little"', '"small"')
+    copy.edit("book/page.md", "print(", "print(1, ")
+    assert "2 problems that accepting cannot clear" in copy.shelf("accept")
+    copy.write("lab/inputs/direct.txt", "0")
+    assert "lab/out/m.json:1: stale" in copy.shelf("accept", status=1)
+
+
 def test_one_figure_of_a_module_goes_stale_alone(copy):
     copy.edit("lab/figures/m.py", '"little"', '"small"')
     [stale] = copy.problems()

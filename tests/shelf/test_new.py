@@ -26,7 +26,8 @@ def installed(tmp_path_factory):
 def test_the_whole_course_passes_its_own_check(book, installed):
     book.shelf("new", "course", env=installed)
     assert "No problems" in book.shelf("check", "course", env=installed)
-    assert book.read("course/lab/softmax.py") == (ROOT / "lab/softmax.py").read_text("utf-8")
+    script = "lab/inside/ch04_softmax/softmax.py"
+    assert book.read(f"course/{script}") == (ROOT / script).read_text("utf-8")
 
 
 def test_the_starter_builds_runs_its_lab_and_passes_nbval(book, installed):

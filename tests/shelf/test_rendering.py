@@ -314,7 +314,8 @@ def test_the_shared_sidebar_is_the_one_that_the_theme_would_make(book):
         book.jupyter_book("--all")
         menus = [str(book.html(name).select_one("nav.bd-links")) for name in names]
         # shelf wraps the front page's title, to keep it text.
-        return [re.sub(r'<span class="mathjax_ignore">(.*?)</span>', r"\1", x) for x in menus]
+        plain = r'\s*(?:<span class="mathjax_ignore">)?Home(?:</span>)?\s*'
+        return [re.sub(plain, "Home", menu) for menu in menus]
 
     shared = sidebars()
     book.edit("book/_config.yml", "shelf, ", "")

@@ -151,12 +151,12 @@
     for (const folded of document.querySelectorAll(".formula > details")) folded.open = true;
   });
   whenReady(() => document.querySelector("a.btn-download-notebook")?.setAttribute("download", ""));
-  // The theme's labels on these two replace what they show, so a voice could not ask for them by it.
+  // The theme's and MyST-NB's labels on these replace what they show, so a voice could not ask for them by it.
   whenReady(() => {
     for (const button of document.querySelectorAll(".theme-switch-button[aria-label]"))
       button.prepend(make("span", button.ariaLabel, { className: "visually-hidden" }));
-    for (const button of document.querySelectorAll(".theme-switch-button, .search-button-field"))
-      button.removeAttribute("aria-label");
+    const named = ".theme-switch-button, .search-button-field, details.hide > summary";
+    for (const control of document.querySelectorAll(named)) control.removeAttribute("aria-label");
   });
   whenReady(startCards);
 })();

@@ -45,7 +45,7 @@ def test_no_test_name_reaches_the_lstm_or_its_choice_of_epoch(monkeypatch, tmp_p
     names = ["".join(letters) for letters in made_up(30, "aeiourst", 2)]
     monkeypatch.setattr(lstm.dinosaurs, "load", names.copy)
     monkeypatch.setattr(lstm, "scratch_file", tmp_path.joinpath)
-    for setting, value in {"EPOCHS": 2, "SEEDS": (0,), "NAMES": 4, "LIMIT": 16}.items():
+    for setting, value in {"EPOCHS": 2, "SEEDS": (0, 1), "NAMES": 4, "LIMIT": 16}.items():
         monkeypatch.setattr(lstm, setting, value)
     lab = SimpleNamespace(
         seed=torch.manual_seed, each=lambda _, items, work: list(map(work, items))

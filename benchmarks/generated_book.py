@@ -55,7 +55,8 @@ def generate(root: Path, way: Way, chapters: int) -> Project:
     write_atomically(project.book / "_config.yml", f"title: Generated\n{CONFIG[way]}")
     write_atomically(project.book / "index.md", "# Generated\n")
     for stem in stems:
-        values = {f"value{n}": generator.random() for n in range(CITATIONS_PER_CHAPTER)}
+        # Away from the ends, where shelf prints a bound and the others print 0 or 100%.
+        values = {f"value{n}": generator.uniform(0.01, 0.99) for n in range(CITATIONS_PER_CHAPTER)}
         write_json(project.out / f"{stem}.json", {"_meta": {"precision": {"*": 1e-4}}, **values})
         write_atomically(project.book / f"{stem}.md", _chapter(stem, values, way))
     if way is Way.SHELF:

@@ -1,6 +1,7 @@
 """The command line. Each command's module is imported lazily, so that `shelf check` starts fast."""
 
 import dataclasses
+import gc
 import io
 import json
 import sys
@@ -96,6 +97,7 @@ def check(
     ] = False,
 ) -> None:
     """List every problem, with its fix, without rendering."""
+    gc.disable()  # All that a check makes is kept until it ends.
     report = gate.check(_project(root))
     if as_json:
         problems = [dataclasses.asdict(problem) for problem in report.problems]

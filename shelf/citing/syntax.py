@@ -1,10 +1,11 @@
 """The expression language of citations, claims and worked examples. Nothing here runs code."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
 from shelf.errors import CitationError, Verdict
@@ -91,7 +92,7 @@ _NUMBER = re.compile(r"(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?(?![\w.])")
 _STRING = re.compile(STRING)
 _NAME = re.compile(NAME)
 # Most citations are one path and a format, and need no descent through the operators.
-_LONE_PATH = re.compile(rf"{NAME}(?:\.\w+|\[\d+\])+(?::|$)")
+_LONE_PATH = re.compile(rf"({NAME})(?:\.\w+|\[\d+\])+(?::|$)")
 _OR, _AND, _NOT = (re.compile(rf"{word}\b") for word in ("or", "and", "not"))
 _COMPARISON = re.compile(r"<=|>=|==|!=|<|>|in\b|not in\b")
 _SUM, _PRODUCT, _SIGN = re.compile(r"\+|-(?!>)"), re.compile(r"\*(?!\*)|/"), re.compile(r"[-+]")
@@ -131,13 +132,25 @@ def parse_formatted(text: str, bound: dict[str, Node] | None = None) -> tuple[No
 
 def parse_start(text: str, bound: dict[str, Node] | None = None) -> tuple[Node, str]:
     """The expression that a text starts with, and what follows. `bound` names stand for trees."""
-    parser = _Parser(text, bound or {})
+    return _parse_start(text, bound) if bound else _parse_unbound(text)
+
+
+@lru_cache(maxsize=4096)
+def _parse_unbound(text: str) -> tuple[Node, str]:
+    return _parse_start(text, {})
+
+
+def _parse_start(text: str, bound: dict[str, Node]) -> tuple[Node, str]:
+    parser = _Parser(text, bound)
     node = parser.atom() if _LONE_PATH.match(text) else parser.disjunction()
     return node, text[parser.position :].lstrip()
 
 
-def heads_in(text: str) -> list[Head]:
+@lru_cache(maxsize=4096)
+def heads_in(text: str) -> Sequence[Head]:
     """Those of the expression that a text starts with, in order; none if it cannot be read."""
+    if lone := _LONE_PATH.match(text):
+        return [Head(0, lone[1], has_steps=True, needs=Level.OR)]
     try:
         parser = _Parser(text, {}, finds_heads=True)
         parser.disjunction()
@@ -166,7 +179,9 @@ class _Parser:
         raise _unreadable(self.text, cause)
 
     def take(self, token: re.Pattern[str]) -> str | None:
-        if self.text[self.position : self.position + 1].isspace():
+        if (ahead := self.text[self.position : self.position + 1]) in ("", ":"):
+            return None  # Most tries come at the end, once for each level of precedence.
+        if ahead.isspace():
             self.position = _SPACE.match(self.text, self.position).end()  # type: ignore[union-attr]
         if found := token.match(self.text, self.position):
             self.position, self.last_taken = found.end(), token

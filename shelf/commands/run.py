@@ -11,6 +11,7 @@ from shelf.commands.verify import name_changed_libraries, print_list
 from shelf.errors import CitationError, ShelfError
 from shelf.launching.record import COULD_NOT_DOWNLOAD, COULD_NOT_RUN
 from shelf.store.basis import Present
+from shelf.store.code.reach import Reach
 from shelf.store.figures import figure_modules
 from shelf.store.project import Project, write_json
 from shelf.store.results import Result, Results
@@ -117,6 +118,11 @@ def _stands(result: Result, script: Script, present: Present, device: str) -> bo
             known = meta.get("replayed", {}).get("packages", {})
             updated["replayed"] = {"date": today(), "packages": known | libraries}
     if updated != meta:
+        if "code" in meta and "kept" not in updated:
+            # The same definitions in today's text, which spares each check from parsing it.
+            reach = Reach(present.sources)
+            reach.add_recorded(meta["code"])
+            updated["code"] = reach.record()
         replace_meta(present.project, result, updated)
     is_declared = all(meta.get(key) == value for key, value in script.declarations.items())
     print(f"{script.name}: {'up to date' if is_declared else 'recorded its declarations again'}")

@@ -31,6 +31,7 @@ from shelf.store.results import Results
 MAX_NESTING = 24
 MAX_INCLUDES = 1000
 _FRONT_MATTER = re.compile(r"---+\n(.*?\n)---", re.DOTALL)
+_UNDERLINE = re.compile(r"\n[> \t]*(?:=+|-+)[ \t]*(?:\n|$)")
 _CELL_SOURCE = re.compile(r'(?<!\\)"source":\s*\[?\s*')
 _HEADING_NUMBER = re.compile(r"\d+(\.\d+)*[.:)]\s|\d+(\.\d+)+\s+(?=[A-Z])|")
 _BLOCK_SYNTAX = {"dollarmath", "colon_fence", "amsmath", "deflist", "fieldlist", "attrs_block"}
@@ -47,10 +48,12 @@ _NO_PROSE_ARGUMENT = re.compile(
 
 
 @cache
-def _block_parser(syntax: frozenset[str]) -> MarkdownIt:
+def _block_parser(syntax: frozenset[str], *, underlines: bool) -> MarkdownIt:
     """MyST's own. Its inline tokens have no positions, so `InlineScanner` reads within blocks."""
     config = MdParserConfig(enable_extensions=set(syntax & _BLOCK_SYNTAX))
-    return create_md_parser(config, RendererHTML).disable(["inline", "wordcount"])
+    # Looking for an underlined heading reads each paragraph twice, and few texts have one.
+    unneeded = ["inline", "wordcount", *["lheading"] * (not underlines)]
+    return create_md_parser(config, RendererHTML).disable(unneeded)
 
 
 def scan_page(book: Book, results: Results, name: str, path: Path) -> Page:
@@ -74,7 +77,7 @@ class _Scanner:
             page.front_matter = parse_yaml(found[1], page.label, first_line=2)
         own = page.front_matter
         syntax = frozenset(setting(own, "myst", "enable_extensions", default=book.syntax))
-        self.parser = _block_parser(syntax)
+        self.syntax = syntax
         self.substitutions = book.substitutions | setting(own, "myst", "substitutions", default={})
         checks = setting(own, "shelf", "typed_numbers", default=book.checks_typed_numbers)
         typed = TypedNumbers(book.constants + declared_constants(own)) if checks else None
@@ -112,7 +115,13 @@ class _Scanner:
             )
             raise ShelfError(place.file, place.line, cause)
         here, in_heading = place, False
-        tokens, row = self.parser.parse(text, {"references": self.inline.links}), ""
+        body = (
+            text[found.end() :]
+            if (found := _FRONT_MATTER.match(text)) and not place.depth
+            else text
+        )
+        parser = _block_parser(self.syntax, underlines=bool(_UNDERLINE.search(body)))
+        tokens, row = parser.parse(text, {"references": self.inline.links}), ""
         for position, token in enumerate(tokens):
             here = place.down(token.map[0]) if token.map else here
             if token.type in ("tr_open", "tr_close"):

@@ -21,6 +21,7 @@ _STRING = r'"(?:[^"\\]|\\.)*+"'
 _KEY = rf'(?:[^\s"]++|{_STRING}| (?!= ))++'
 _ENTRY = re.compile(rf"({_KEY}) = ({_STRING}|[-+.\w]+|[\[{{].*[\]}}])(?: ±(\S+))?")
 _READING = re.compile(rf"in ({_STRING}) ({_STRING}) (\w+) against (\[.*\]|\w+)")
+_DECODER = json.JSONDecoder()
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -78,16 +79,24 @@ def read_lock(project: Project) -> Lock:
 def _read_line(lock: Lock, line: str) -> None:
     if parts := _READING.fullmatch(line):
         if parts[4].startswith("["):
-            json.loads(parts[4])
-        lock.readings.add(Reading(json.loads(parts[1]), json.loads(parts[2]), parts[3], parts[4]))
+            _decode(parts[4])
+        lock.readings.add(Reading(_decode(parts[1]), _decode(parts[2]), parts[3], parts[4]))
     elif parts := _ENTRY.fullmatch(line):
-        entry = Entry(json.loads(parts[2]), _tolerance(parts[3]))
+        entry = Entry(_decode(parts[2]), _tolerance(parts[3]))
         if entry.value is None or (type(entry.value) is float and not math.isfinite(entry.value)):
             raise ValueError(line)
         if lock.entries.setdefault(parts[1], entry) != entry:
             raise KeyError(parts[1])
     else:
         raise ValueError(line)
+
+
+def _decode(text: str) -> Any:
+    """`json.loads`, without its search for white space, which doubles the time of a short value."""
+    value, end = _DECODER.raw_decode(text)
+    if end < len(text):
+        raise ValueError(text)
+    return value
 
 
 @cache

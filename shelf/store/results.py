@@ -191,7 +191,15 @@ class Results:
             )
         node = result.document
         for depth, step in enumerate(path[1:], start=1):
-            node = self._descend(node, step, path[:depth])
+            if isinstance(node, dict):
+                is_there = step in node
+            else:
+                is_there = (
+                    type(node) is list and type(step) is int and -len(node) <= step < len(node)
+                )
+            if not is_there:
+                raise self._no_key(node, step, path[:depth])
+            node = node[step]
         return node
 
     def container(self, path: KeyPath) -> Any:
@@ -225,11 +233,7 @@ class Results:
         maker = "the lab" if "script" in result.meta else result.label
         return CitationError(f"{key_text(path)} is {found}; mend {maker} or cite another value")
 
-    def _descend(self, node: Any, step: Step, above: KeyPath) -> Any:
-        if isinstance(node, dict) and step in node:
-            return node[step]
-        if isinstance(node, list) and isinstance(step, int) and -len(node) <= step < len(node):
-            return node[step]
+    def _no_key(self, node: Any, step: Step, above: KeyPath) -> CitationError:
         if isinstance(node, dict):
             known = ", ".join(islice((key for key in node if key != "_meta"), 8))
             advice = self._nearest(str(step), node, above) or f"{key_text(above)} holds {known}"
@@ -241,7 +245,7 @@ class Results:
             advice = f"{key_text(above)} is a list of {len(node)}, numbered from [0]"
         else:
             advice = f"{key_text(above)} is a single value"
-        raise CitationError(f"there is no {key_text((*above, step))}; {advice}")
+        return CitationError(f"there is no {key_text((*above, step))}; {advice}")
 
     def _nearest(self, name: str, known: dict[str, Any], above: KeyPath) -> str:
         if above not in self._suggestions:

@@ -115,12 +115,8 @@ class _Scanner:
             )
             raise ShelfError(place.file, place.line, cause)
         here, in_heading = place, False
-        body = (
-            text[found.end() :]
-            if (found := _FRONT_MATTER.match(text)) and not place.depth
-            else text
-        )
-        parser = _block_parser(self.syntax, underlines=bool(_UNDERLINE.search(body)))
+        start = front.end() if (front := _FRONT_MATTER.match(text)) else 0
+        parser = _block_parser(self.syntax, underlines=bool(_UNDERLINE.search(text, start)))
         tokens, row = parser.parse(text, {"references": self.inline.links}), ""
         for position, token in enumerate(tokens):
             here = place.down(token.map[0]) if token.map else here

@@ -112,3 +112,10 @@ def test_quantities_in_words_are_listed_and_fail_nothing(book):
         (5, "twenty-one"),
     ]
     assert "book/page.md:4: in words: twice\n    It is" in book.shelf("check", "--number-words")
+
+
+def test_the_number_of_an_underlined_heading_is_no_measurement(book):
+    book.page("12.5 Results\n------------")
+    assert book.problems() == []
+    book.page("12.5 Results")
+    assert "typed number" in book.problems()[0]

@@ -13,8 +13,10 @@ from shelf.store.results import Result
 
 def code_files(project: Project, result: Result) -> dict[str, Path]:
     """By name, with the script first. Format 1 names only the script."""
-    code = result.meta.get("code")
-    names = [result.meta["script"], *(code if isinstance(code, dict) else [])]
+    script = result.meta["script"]
+    used = [name for name, each in result.meta.get("code", {}).items() if each.get("definitions")]
+    # Its own chapter's code comes before the kit.
+    names = [script, *sorted(used, key=lambda name: Path(name).parent != Path(script).parent)]
     paths = {name: (project.root / name).resolve() for name in names}
     return {name: path for name, path in paths.items() if _is_project_code(project, path)}
 

@@ -104,7 +104,7 @@ def note_numbers_in_titles(env: BuildEnvironment, numbers: list[str]) -> None:
 
 def find_pages_to_rewrite(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Those written by a failed build, before they were read, or before a link's target changed."""
-    now, state = digest_values(_targets(env)), vars(env)
+    now, state = digest_values([_targets(env), _static_files(app)]), vars(env)
     if state.get("shelf_titles") != now:
         state.update(shelf_titles=now, shelf_titles_moved=time.time())
     if not isinstance(builder := app.builder, StandaloneHTMLBuilder):
@@ -117,6 +117,12 @@ def find_pages_to_rewrite(app: Sphinx, env: BuildEnvironment) -> list[str]:
 
     published = last_published(app)
     return sorted(filter(is_behind, env.all_docs))
+
+
+def _static_files(app: Sphinx) -> list[str]:
+    """Sphinx copies these only when it writes a page, and each page names their checksums."""
+    folders = (Path(app.srcdir, folder) for folder in app.config.html_static_path)
+    return [digest_file(x) for folder in folders for x in sorted(folder.rglob("*")) if x.is_file()]
 
 
 def _targets(env: BuildEnvironment) -> list[list[str]]:

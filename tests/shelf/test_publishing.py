@@ -348,7 +348,7 @@ def test_a_source_page_shows_the_code_that_a_lab_reached_and_no_other_file(book,
     document = book.values("share")
     document["_meta"] |= {
         "code": document["_meta"].get("code", {})
-        | dict.fromkeys(named, {"text": None, "definitions": {}}),
+        | dict.fromkeys(named, {"text": None, "definitions": {"WORD": "0"}}),
         "attachments": {f"lab/out/share/{name}": "0" for name in attached},
         "kept": {"reason": "a new name", "unexecuted": ["lab/kit/helper.py: load"]},
     }
@@ -363,3 +363,10 @@ def test_a_source_page_shows_the_code_that_a_lab_reached_and_no_other_file(book,
     assert holding(site, "pixels") == ["_shelf/share/photo.jpg"]
     assert {"page.html", "_shelf/share.html"} <= set(holding(site, "helper.py: load"))
     assert dead_links(site) == []
+
+
+def test_an_edited_script_reaches_the_site_though_no_page_changed(book):
+    for text in ("// old", "// new"):
+        book.write("book/_static/widgets/dial.js", text)
+        book.shelf("build")
+        assert (book.site / "_static/widgets/dial.js").read_text() == text
